@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
+from tuner.app.library.goals import _GoalFile
 from tuner.app.library.wording import Wording
 from tuner.app.population.file import PopulationFile
 from tuner.app.station.settings import Station
@@ -27,7 +28,10 @@ from tuner.storage.patient import Hearing
 from tuner.storage.upgrades import current_version
 
 FOLDER = Path(__file__).parent.parent / "tests" / "storage" / "forms"
-RELEASED = {"store-1", "station-1", "population-1", "device-1"}
+RELEASED = {
+    *("store-1", "station-1", "population-1", "device-1"),
+    *("store-2", "station-2", "population-2", "device-2", "goal-1"),
+}
 
 Schema = dict[str, Any]
 _IGNORED = {"title", "description", "discriminator", "required", "$defs", "$ref"}
@@ -46,7 +50,7 @@ def forms() -> dict[str, str]:
         "sound": TypeAdapter(Sound),
         "wording": TypeAdapter(Wording),
     }
-    files = {"station": Station, "population": PopulationFile, "device": Device}
+    files = {"station": Station, "population": PopulationFile, "device": Device, "goal": _GoalFile}
     return {
         f"store-{current_version()}": "".join(map(described, in_store, in_store.values())),
         **{

@@ -8,13 +8,23 @@ import pytest
 from tuner.storage.store import Store
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    """The archive's folder, which tests only read."""
+def unpacked(commit, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(Path(__file__).with_name("5017c7b.tar.xz")) as archive:
+    with tarfile.open(Path(__file__).with_name(f"{commit}.tar.xz")) as archive:
         archive.extractall(folder, filter="data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The first release's folder, which tests only read."""
+    return unpacked("5017c7b", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def second_release(tmp_path_factory):
+    """The second release's folder, which tests only read."""
+    return unpacked("20d5979", tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

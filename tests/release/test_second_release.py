@@ -1,0 +1,253 @@
+"""What the second release stored says the same now, whether it is opened or restored."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.app.helpers import GO, ScriptedPlayer, answer_as_expected, finish, with_level
+from tuner.app import review
+from tuner.app.history import SafeguardsReader
+from tuner.app.library.catalogue import Library
+from tuner.app.population import clinic
+from tuner.app.running.runner import Runner
+from tuner.app.station.settings import Station
+from tuner.audio.stimuli.sounds import SoundKind
+from tuner.devices.device import load_device
+from tuner.storage.store import Store
+
+UNFINISHED = [
+    "learning",
+    "paused",
+    "checking",
+    "carried-learning",
+    "paused-on-population",
+    "uncalibrated-learning",
+]
+
+
+@pytest.fixture(scope="module")
+def said(second_release):
+    return json.loads((second_release / "facts.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module", params=["opened", "restored"])
+def kept(request, second_release, tmp_path_factory):
+    """The release's records, which tests only read."""
+    folder = tmp_path_factory.mktemp("second") / "data"
+    if request.param == "opened":
+        shutil.copytree(second_release / "data", folder)
+    with Store(folder) as opened:
+        if request.param == "restored":
+            opened.restore(second_release / "backup.sqlite")
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def records(kept, said):
+    return {session_id: kept.record(session_id) for session_id in said["sessions"]}
+
+
+@pytest.fixture
+def working(second_release, tmp_path):
+    """A copy of the release's data folder, which a test may change."""
+    with Store(shutil.copytree(second_release / "data", tmp_path / "second")) as opened:
+        yield opened
+
+
+def assert_holds(now, then, where):
+    """Require all that the release said. A model may have gained fields since."""
+    if hasattr(now, "model_dump"):
+        now = now.model_dump(mode="json")
+    if isinstance(then, dict) and then:
+        assert isinstance(now, dict), where
+        assert now.keys() >= then.keys(), where
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{where}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for index, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, f"{where}[{index}]")
+    else:
+        assert now == then, where
+
+
+def assert_facts(then, where, **now):
+    assert_holds(now, {key: then[key] for key in now}, where)
+
+
+def gains_db(fit):
+    return fit and {ear: table.gain_db for ear, table in fit.tables.items()}
+
+
+def answers(trials):
+    return [
+        {
+            "role": each.trial.role,
+            "options": each.trial.options,
+            "preferred": each.answer.preferred,
+            "strength": each.answer.strength,
+        }
+        for each in trials
+    ]
+
+
+def test_every_patient_keeps_their_hearing_and_consent(kept, said):
+    assert kept.codes() == list(said["patients"])
+    for code, then in said["patients"].items():
+        patient = kept.patient(code)
+        assert_facts(then, code, consents=patient.consents, hearing=patient.hearing)
+
+
+def test_every_patient_has_the_same_starting_fit(kept, said):
+    for code, then in said["patients"].items():
+        if then["starting_fit"]:
+            fit = kept.patient(code).hearing.starting_fit()
+            assert_facts(
+                then["starting_fit"],
+                code,
+                source=fit.source,
+                modes=fit.modes,
+                couplings=fit.couplings,
+                gain_db=gains_db(fit),
+            )
+
+
+def test_a_press_of_too_loud_binds_unless_it_was_cleared(kept, said, records):
+    for name, binds in [("too-loud", True), ("press-cleared", False)]:
+        record = records[said["names"][name]]
+        patient = kept.patient(record.patient)
+        limits_db_spl = SafeguardsReader(kept).of_patient(patient).too_loud_db_spl
+        assert record.session.limit_history.presses
+        assert limits_db_spl == said["patients"][record.patient]["too_loud_db_spl"]
+        assert bool(limits_db_spl) == binds
+
+
+def test_every_session_is_listed(kept, said):
+    listed = [each["summary"] for each in said["sessions"].values()]
+    assert_holds(kept.summaries(), listed, "sessions")
+
+
+def test_every_session_keeps_its_answers_notes_and_conditions(records, said):
+    for session_id, then in said["sessions"].items():
+        session = records[session_id].session
+        earlier, place = session.setup.earlier, session.setup.visit
+        assert_facts(
+            then,
+            session_id,
+            answers=answers(session.answered_trials),
+            undone=answers(session.undone),
+            notes=session.noted,
+            goal_name=place and place.goal.name,
+            returning_answers=len(earlier.answers) if earlier else 0,
+            carried_answers=list(map(len, place.earlier_goals)) if place else [],
+            calibrated=session.calibrated,
+            lowered_db=session.conditions.headroom.lowered_db,
+            limits=session.limits,
+            start_gain_db=gains_db(session.setup.compared.start),
+        )
+
+
+def test_every_session_keeps_its_verdict_and_result(records, said):
+    for session_id, then in said["sessions"].items():
+        session = records[session_id].session
+        result = session.result
+        verdict = result and result.verdict
+        assert_facts(then["summary"], session_id, state=session.state, verdict=verdict)
+        assert_facts(
+            then,
+            session_id,
+            best_setting=session.estimate.setting,
+            interval=session.estimate.interval,
+            check=result and result.check,
+            ending=result and result.ending,
+            result_setting=result and review.result(session).option,
+            override=session.override and session.override.variant,
+        )
+
+
+def test_every_result_recommends_the_same_gains(records, said):
+    sessions = said["sessions"]
+    for session_id, then in sessions.items():
+        session, first = records[session_id].session, then["summary"]["visit"]
+        if not session.result:
+            continue
+        visit = [records[each] for each in sessions if sessions[each]["summary"]["visit"] == first]
+        fit = review.recommended_fit(session, visit)
+        assert_facts(then, session_id, recommended_gain_db=gains_db(fit))
+        if then["recommended_setting"]:
+            assert_facts(then, session_id, recommended_setting=review.outcome(session))
+        for ear, change_db in (then["gain_change_db"] or {}).items():
+            now_db = fit.tables[ear].array - session.setup.compared.worn.tables[ear].array
+            np.testing.assert_allclose(now_db, change_db, atol=1e-9, err_msg=session_id)
+
+
+def test_every_population_has_the_same_members(kept, said):
+    members = {
+        topic.key: [each.session for each in kept.populations.training_sessions(topic)]
+        for topic in kept.populations.topics()
+    }
+    assert members == said["members"]
+
+
+def test_the_library_is_whole(kept, said):
+    library = Library(kept.library_store)
+    assert_facts(said, "library", device=library.devices()["tilt"], goal=library.goal("workshop"))
+    candidates = library.recording_sets()["Programmes"].candidates
+    assert [each.name for each in candidates] == ["dull", "plain", "bright"]
+    for each in (*candidates, library.sounds()["buzz"]):
+        assert kept.library_store.clip(each.clips[0]).startswith(b"fLaC")
+    assert library.wording("Nederlands").no_difference == "Geen verschil"
+
+
+def test_the_station_keeps_its_settings(second_release, said):
+    then = {key: value for key, value in said["station"].items() if key != "format"}
+    assert_holds(Station.load(second_release / "data"), then, "station")
+
+
+def test_the_clinics_own_files_load(store, second_release, said):
+    own, library = second_release / "own", Library(store.library_store)
+    library.add_device(own / "tilt.toml")
+    library.add_sound(SoundKind.MUSIC, [own / "buzz.flac"], GO)
+    library.add_goal(own / "workshop.toml")
+    library.languages.add(own / "wording.toml")
+    goal = library.goal("workshop")
+    assert_facts(said, "files", device=load_device(own / "tilt.toml"))
+    assert_facts(said["goal"], "goal", title=goal.title, question=goal.question, device=goal.device)
+    assert goal.material.input_db_spl == said["goal"]["material"]["input_db_spl"]
+    assert library.wording("Nederlands").no_difference == "Geen verschil"
+
+
+def test_the_population_export_can_be_imported(store, second_release, said):
+    Library(store.library_store).add_device(second_release / "own" / "tilt.toml")
+    topic = clinic.import_population(store, second_release / "population.json", GO)
+    assert topic.key == said["topic"]
+    people = clinic.TrainingSet.of(store, topic).origin.imported_people
+    assert people == len(said["members"][topic.key])
+
+
+@pytest.mark.parametrize("name", UNFINISHED)
+def test_an_unfinished_session_goes_on_with_every_answer(working, said, name):
+    session_id, player = said["names"][name], ScriptedPlayer()
+    then = said["sessions"][session_id]
+    player.name = then["output_name"]
+    runner = with_level(Runner.reopen(working, session_id, player))
+
+    answer_as_expected(runner, 1)
+    finish(runner)
+
+    after = working.record(session_id).session
+    assert_facts(then, name, answers=answers(after.answered_trials[:-1]))
+    assert after.result
+    assert np.abs(player.sounds[-1]).max() > 0
+
+
+def test_a_visit_that_stopped_between_goals_goes_on_from_its_result(working, said):
+    first = said["names"]["between-goals"]
+    runner = with_level(Runner.reopen(working, first, ScriptedPlayer()))
+    answer_as_expected(runner, 1)
+    _, second = (each.session for each in working.visit(first))
+    assert (second.setup.visit.goal.name, len(second.answered_trials)) == ("workshop", 1)
+    start = gains_db(second.setup.compared.start)
+    assert_facts(said["sessions"][first], first, recommended_gain_db=start)
