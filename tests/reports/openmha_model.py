@@ -1,32 +1,54 @@
 """The few plugins of openMHA that the export uses, modelled apart from the product."""
 
 import re
+from itertools import accumulate
+from math import isfinite
 
 import numpy as np
-
-CHAIN = "mha.overlapadd.mhachain."
 
 
 def run(text, pressure):
     """Both ears' sound pressure, after one channel of it has entered each."""
     lines = dict(line.split(" = ") for line in text.splitlines() if not line.startswith("#"))
-    chain = {key.removeprefix(CHAIN): value for key, value in lines.items()}
     rate_hz, hop = int(lines["srate"]), int(lines["fragsize"])
-    size, length = int(lines["mha.overlapadd.fftlen"]), int(lines["mha.overlapadd.wnd.len"])
+    heard = np.stack([pressure, pressure]).astype(float)
+    for plugin, own in _plugins(_under("mha", lines)):
+        if plugin == "overlapadd":
+            heard = _overlap_add(own, heard, rate_hz, hop)
+        else:
+            assert plugin == "dc"
+            keep = _kept(own["tau_rmslev"], 1 / rate_hz)
+            powers = np.transpose([_smoothed(each**2, keep, 10**6.5) for each in heard])
+            heard = heard * _gains(own, _levels_db(powers), 1 / rate_hz).T
+    return heard
+
+
+def _under(name, settings):
+    return {k.removeprefix(f"{name}."): v for k, v in settings.items() if k.startswith(f"{name}.")}
+
+
+def _plugins(host):
+    """Each plugin of the chain that a host has loaded, with its settings."""
+    assert host["plugin_name"] == "mhachain"
+    chain = _under("mhachain", host)
+    for algo in chain["algos"].strip("[]").split():
+        yield algo.split(":")[0], _under(algo.split(":")[-1], chain)
+
+
+def _overlap_add(settings, ears, rate_hz, hop):
+    size, length = int(settings["fftlen"]), int(settings["wnd.len"])
     window, margin = np.hanning(length + 1)[:-1], (size - length) // 2
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(pressure, length), length)[::hop]
-    spectra = np.fft.rfft(np.pad(frames * window, ((0, 0), (margin, margin))))
-    spectra = np.stack([spectra, spectra], axis=1)
+    padded = np.pad(ears.T, ((length - hop, length), (0, 0)))
+    frames = np.lib.stride_tricks.sliding_window_view(padded, length, axis=0)[::hop]
+    spectra = np.fft.rfft(np.pad(frames * window, ((0, 0), (0, 0), (margin, margin))))
     to_mean_square = 2 / (size * np.sum(window**2))
 
-    for algo in chain["algos"].strip("[]").split():
-        plugin, name = algo.split(":")[0], algo.split(":")[-1]
-        own = {key.split(".")[1]: v for key, v in chain.items() if key.startswith(f"{name}.")}
+    for plugin, own in _plugins(settings):
         if plugin == "fftfilterbank":
             filters = _filters(own, np.fft.rfftfreq(size, 1 / rate_hz))
             spectra = (spectra[:, :, None] * filters).reshape(len(frames), -1, filters.shape[1])
         elif plugin == "dc":
-            levels_db = 10 * np.log10(np.sum(np.abs(spectra) ** 2, axis=2) * to_mean_square + 1e-9)
+            levels_db = _levels_db(np.sum(np.abs(spectra) ** 2, axis=2) * to_mean_square)
             spectra = spectra * _gains(own, levels_db, hop / rate_hz)[..., None]
         else:
             assert plugin == "combinechannels"
@@ -35,7 +57,7 @@ def run(text, pressure):
     heard = np.zeros((2, len(frames) * hop + size))
     for index, grain in enumerate(np.fft.irfft(spectra)):
         heard[:, index * hop :][:, :size] += grain
-    return heard[:, length + margin :][:, : len(pressure)]
+    return heard[:, length - hop + margin :][:, : ears.shape[1]]
 
 
 def _numbers(text):
@@ -48,19 +70,45 @@ def _filters(settings, bins_hz):
     return np.array([np.interp(bins, centres, unit) for unit in np.eye(len(centres))])
 
 
-def _gains(settings, levels_db, frame_s):
-    """Each level is smoothed with the attack, and then its peaks are held with the decay."""
-    attack_s, decay_s, lowest_db, step_db = (
-        _numbers(settings[key]).item() for key in ("tau_attack", "tau_decay", "gtmin", "gtstep")
+def _levels_db(powers):
+    with np.errstate(divide="ignore"):
+        return 10 * np.log10(powers)
+
+
+def _kept(time_constant, step_s):
+    """The share of a first-order filter's state that is left after one step."""
+    tau_s = _numbers(time_constant).item()
+    return float(np.exp(-step_s / tau_s)) if tau_s else 0
+
+
+def _smoothed(values, keep, first):
+    """The level of digital silence is not finite, and puts the filter back to 0."""
+    steps = accumulate(
+        values.tolist(), lambda y, x: keep * y + (1 - keep) * x if isfinite(x) else 0, initial=first
     )
-    attack, decay = (np.exp(-frame_s / tau_s) if tau_s else 0 for tau_s in (attack_s, decay_s))
-    smooth_db = held_db = 65
-    for frame_db in levels_db:
-        smooth_db = attack * smooth_db + (1 - attack) * frame_db
-        held_db = frame_db[:] = np.maximum(smooth_db, decay * held_db + (1 - decay) * smooth_db)
-    columns = (levels_db + _numbers(settings.get("level_offset", "[0]")) - lowest_db) / step_db
-    gains = [
-        np.interp(wanted, np.arange(len(row)), 10 ** (row / 20))
-        for wanted, row in zip(columns.T, _numbers(settings["gtdata"]), strict=True)
-    ]
-    return np.transpose(gains)
+    return np.array(list(steps)[1:])
+
+
+def _held(values, keep, first):
+    steps = accumulate(
+        values.tolist(), lambda y, x: x if x > y else keep * y + (1 - keep) * x, initial=first
+    )
+    return np.array(list(steps)[1:])
+
+
+def _gains(settings, levels_db, step_s):
+    """Each level is smoothed with the attack, and then its peaks are held with the decay."""
+    attack, decay = (_kept(settings[key], step_s) for key in ("tau_attack", "tau_decay"))
+    held_db = np.transpose([_held(_smoothed(each, attack, 65), decay, 65) for each in levels_db.T])
+    held_db += _numbers(settings.get("level_offset", "[0]"))
+    columns = (held_db - _numbers(settings["gtmin"])) / _numbers(settings["gtstep"])
+    rows = zip(columns.T, _numbers(settings["gtdata"]), strict=True)
+    if settings.get("log_interp") == "yes":
+        return np.transpose([10 ** (_looked_up(row, wanted) / 20) for wanted, row in rows])
+    return np.transpose([_looked_up(10 ** (row / 20), wanted) for wanted, row in rows]).clip(0)
+
+
+def _looked_up(row, columns):
+    """A row is interpolated between its columns, and keeps its slope beyond each end."""
+    before = np.clip(columns.astype(int), 0, len(row) - 2)
+    return row[before] + (columns - before) * np.diff(row)[before]

@@ -88,7 +88,13 @@ def test_equalizer_apo_has_the_gain_for_65_db_under_one_preamp(final):
     assert (points[..., 0] == TABLE_HZ).all()
     assert np.allclose(points[..., 1], wanted_db[:, 1])
     assert float(preamp_db) == -wanted_db[:, 1].max()
-    assert "NO LIMITER" in text
+
+
+def test_equalizer_apo_says_before_its_first_setting_that_it_has_no_limiter(final):
+    heading, _ = export(final[0], "apo").decode().split("\nPreamp:")
+    assert all(line.startswith("# ") for line in heading.splitlines())
+    assert "has no compression and NO LIMITER" in heading
+    assert "Nothing in this file keeps sound under the patient's limit." in heading
 
 
 def test_the_sound_after_differs_from_the_sound_before_by_the_change(final):

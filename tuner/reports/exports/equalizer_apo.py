@@ -23,6 +23,7 @@ def equalizer_apo(visit: VisitReport) -> bytes:
             lines.append(f"Copy: {channel}=0.0")
     notes = [
         "The gain for 65 dB speech. Equalizer APO has no compression and NO LIMITER.",
+        "Nothing in this file keeps sound under the patient's limit.",
         "Loud sounds get this gain too, so start with the volume low.",
     ]
     return commented_file(visit, name, notes, [*lines, "Channel: all"])
