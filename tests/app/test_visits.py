@@ -25,7 +25,7 @@ from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.audiology.gain_table import INPUT_LEVELS_DB_SPL
 from tuner.hearing.dsp import aid
 from tuner.hearing.levels import at_level, speech_shaped_noise
-from tuner.session.visits.next_goal import next_setup
+from tuner.simulation.patients import silent_start
 from tuner.storage.summaries import by_visit
 from tuner.validation import revised
 
@@ -67,34 +67,14 @@ def test_a_confirmed_complaint_is_in_what_the_next_goal_plays(store, player):
     left_db, right_db = 20 * np.log10(player.sounds[-1].std(axis=0))
     assert right_db - left_db == pytest.approx(found_db, abs=0.2)
     assert second.session.setup.compared.worn == LOSS.starting_fit()
-    assert second.session.setup.visit.earlier_goals == ()
 
 
-def test_a_programme_teaches_the_next_goal_but_leaves_its_start(store, player):
+def test_a_programme_leaves_the_next_goals_start_and_its_first_guess_alone(store, player):
     first = confirmed(start(store, player, "quiet", "music"), volume=-4, bass=-7, treble=7)
     session = first.next_goal().session
     assert session.setup.compared.start == LOSS.starting_fit()
-    assert session.setup.visit.earlier_goals == (tuple(first.session.answers),)
-    assert session.estimate.setting["bass"] < -2 < 2 < session.estimate.setting["treble"]
-    (low, high), (was_low, was_high) = (
-        each.estimate.interval["bass"] for each in (session, first.session)
-    )
-    assert high - low > was_high - was_low
-
-
-def test_answers_carry_to_other_controls_as_the_same_sounds(store, player):
-    first = confirmed(start(store, player, "sharp", "quiet"), bass=5, treble=-7).session
-    setup = next_setup([first], "first")
-    (carried,) = setup.visit.earlier_goals
-
-    def gains_db(compared, pair):
-        return np.array([compared.fit(option).tables[Ear.LEFT].array for option in pair.options])
-
-    played_db = [gains_db(first.setup.compared, each) for each in first.answers]
-    assert len(carried) > len(played_db) / 2
-    for each in carried:
-        # Tables are kept to 0.01 dB.
-        assert min(np.abs(gains_db(setup.compared, each) - db).max() for db in played_db) < 0.02
+    alone, _ = silent_start(revised(session.setup, visit=None))
+    assert session.estimate.setting == alone.estimate.setting
 
 
 def test_an_unconfirmed_complaint_changes_nothing(store, player):

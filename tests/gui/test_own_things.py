@@ -91,17 +91,14 @@ def test_a_translation_reaches_the_patients_window(app, pick_file, tmp_path):
     assert app.booth.answers.prefer_much[1].text() == "B && gut"
 
 
-def test_a_second_visit_may_start_from_the_first_and_is_shown_beside_it(app):
+def test_a_second_visit_is_shown_beside_the_first(app):
     app.reach_first_pair()
     app.prefer_lower(times=8)
     app.finish()
-    first_visit = app.view.session.answers
     app.click(app.page.tabs[2])
-    app.tick(app.page.goal.before.returning)
     app.click(app.page.next)
     app.until(lambda: app.view and app.view.stage is Stage.INTRODUCTION)
     app.accept_level()
-    assert app.view.session.setup.earlier.answers == tuple(first_visit)
     app.finish()
     app.until(lambda: "side by side" in app.result_text)
 

@@ -74,15 +74,47 @@ def test_a_second_press_counts_once_and_undo_brings_the_pair_back(app):
 
 def test_the_keyboard_answers_but_not_while_a_sound_is_unheard(app):
     app.reach_first_pair()
-    for key in (Qt.Key.Key_B, Qt.Key.Key_2, Qt.Key.Key_1):
+    for key in (Qt.Key.Key_3, Qt.Key.Key_2, Qt.Key.Key_1):
         turn = app.view.turn
         app.press(app.booth, key)
         app.await_answer(turn)
     hold_next_pair(app)
-    app.press(app.booth, Qt.Key.Key_A)
+    app.press(app.booth, Qt.Key.Key_7)
     app.click(app.booth.stop)
     app.until(lambda: not app.view.busy)
     assert [each.choice for each in app.view.session.answered_trials] == [1, None, 0, 0]
+
+
+@pytest.mark.parametrize("modifier", ["NoModifier", "ShiftModifier"])
+def test_the_letters_that_the_introduction_names_play_the_sounds_and_never_answer(app, modifier):
+    app.reach_first_pair()
+    app.booth.activateWindow()
+    app.until(app.booth.isActiveWindow)
+    for option, key in enumerate((Qt.Key.Key_A, Qt.Key.Key_B)):
+        before = len(app.view.session.events)
+        app.qtbot.keyClick(app.booth, key, Qt.KeyboardModifier[modifier])
+        app.until(lambda n=before: len(app.view.session.events) > n and not app.view.busy)
+        assert not app.view.session.answered_trials
+        assert app.view.session.events[before].option == option
+
+
+def test_undo_in_a_pause_takes_answers_back_in_silence(app):
+    app.reach_first_pair()
+    for preferred in (0, 1, 0):
+        app.answer(preferred)
+    second = app.view.session.answered_trials[1].trial
+    app.click(app.page.listen.pause)
+    app.until(lambda: app.view.stage is Stage.PAUSED)
+    heard = len(app.player.sounds)
+    for left in (2, 1):
+        assert app.page.listen.now.undo.isEnabled()
+        app.click(app.page.listen.now.undo)
+        app.until(lambda n=left: len(app.view.session.answered_trials) == n and not app.view.busy)
+    app.drain()
+    assert (app.view.stage, len(app.player.sounds)) == (Stage.PAUSED, heard)
+    app.click(app.page.listen.go_on)
+    app.await_answer()
+    assert app.view.session.pending == second
 
 
 def test_a_held_key_whose_repeats_are_not_marked_undoes_once(app):

@@ -50,6 +50,8 @@ def settings(path):
 def test_json(exported, name):
     then, now = (json.loads(path.read_text("utf-8")) for path in exported(name, "json"))
     assert now.pop("format") >= then.pop("format")
+    # That was a copy of another session's answers, which that session still holds.
+    del then["events"][0]["setup"]["earlier"]
     assert within(now, then) == then
 
 

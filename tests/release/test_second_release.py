@@ -132,7 +132,7 @@ def test_every_session_is_listed(kept, said):
 def test_every_session_keeps_its_answers_notes_and_conditions(records, said):
     for session_id, then in said["sessions"].items():
         session = records[session_id].session
-        earlier, place = session.setup.earlier, session.setup.visit
+        place = session.setup.visit
         assert_facts(
             then,
             session_id,
@@ -140,8 +140,6 @@ def test_every_session_keeps_its_answers_notes_and_conditions(records, said):
             undone=answers(session.undone),
             notes=session.noted,
             goal_name=place and place.goal.name,
-            returning_answers=len(earlier.answers) if earlier else 0,
-            carried_answers=list(map(len, place.earlier_goals)) if place else [],
             calibrated=session.calibrated,
             lowered_db=session.conditions.headroom.lowered_db,
             limits=session.limits,
@@ -155,6 +153,7 @@ def test_every_session_keeps_its_verdict_and_result(records, said):
         result = session.result
         verdict = result and result.verdict
         assert_facts(then["summary"], session_id, state=session.state, verdict=verdict)
+        assert len(session.learned) == then["summary"]["answers"]
         assert_facts(
             then,
             session_id,

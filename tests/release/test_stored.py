@@ -1,5 +1,9 @@
 """What the release stored opens whole, and its sessions go on to their end."""
 
+import json
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 
@@ -10,7 +14,9 @@ from tuner.app.population import clinic
 from tuner.app.running.runner import Runner
 from tuner.app.station.settings import Station
 from tuner.devices.device import load_device
+from tuner.errors import StoreError
 from tuner.hearing.audiology.audiogram import Ear, Measure
+from tuner.storage.store import Store
 
 IDEAL = {"volume": 3, "bass": 6, "treble": -6, "tilt": 4}
 
@@ -50,6 +56,41 @@ def test_a_confirmed_session_keeps_its_score_and_override(old_store, facts):
     assert session.result.check.model_dump() == {"wins": 7, "losses": 0, "ties": 0}
     assert session.override.option == {"volume": 2, "bass": 4, "treble": -3}
     assert session.notes == "Prefers less treble."
+
+
+def test_a_finished_session_reports_the_rules_that_it_ran_under(old_store, facts):
+    record = old_store.record(facts["sessions"]["confirmed"])
+    roles = [each.trial.role for each in record.session.answered_trials]
+    assert roles[:2] == ["practice"] * 2
+    assert "attention" in roles
+    assert len(record.session.learned) == roles.count("learning")
+    assert report_of(record).check == "Result 7, start 0, no preference 0 (confirming takes 7 of 8)"
+
+
+@pytest.mark.parametrize(
+    ("score", "cut_short"),
+    [({"wins": 5}, True), ({"wins": 3, "ties": 2}, False), ({"wins": 7, "losses": 1}, False)],
+)
+def test_an_old_check_was_cut_short_only_by_its_own_rule(old_data, facts, score, cut_short):
+    session = facts["sessions"]["confirmed"]
+    with closing(sqlite3.connect(old_data / "tuner.sqlite")) as sql, sql:
+        sql.execute(
+            "UPDATE events SET body = json_set(body, '$.result.check', json(?)) "
+            "WHERE session = ? AND json_extract(body, '$.event') = 'finished'",
+            [json.dumps({"losses": 0, "ties": 0} | score), session],
+        )
+    with Store(old_data) as store:
+        assert ("cut short" in report_of(store.record(session)).check) == cut_short
+
+
+def test_a_damaged_session_does_not_stop_the_upgrade(old_data, facts):
+    damaged, whole = (facts["sessions"][name] for name in ("learning", "confirmed"))
+    with closing(sqlite3.connect(old_data / "tuner.sqlite")) as sql, sql:
+        sql.execute("UPDATE events SET body = '{' WHERE session = ? AND number = 3", [damaged])
+    with Store(old_data) as store:
+        assert store.record(whole).session.result.verdict == "confirmed"
+        with pytest.raises(StoreError):
+            store.record(damaged)
 
 
 def test_the_station_keeps_its_calibration(old_data):
@@ -102,5 +143,6 @@ def test_a_paused_session_resumes_to_its_end(old_store, facts, name, output):
     assert after.events[: len(before.events)] == before.events
     assert "resumed under model 2" in " ".join(report_of(runner.view.record).warnings)
     assert after.result.verdict == "confirmed"
-    assert after.result.check.model_dump() == {"wins": 7, "losses": 0, "ties": 0}
+    assert after.result.check.model_dump() == {"wins": 5, "losses": 0, "ties": 0}
+    assert after.result.check_rule == "5 to 0, or 8 to 1"
     assert np.abs(player.sounds[-1]).max() > 0

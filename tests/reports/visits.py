@@ -5,7 +5,7 @@ from tuner.app.library.catalogue import bundled_goals
 from tuner.app.planning import visit_setup
 from tuner.app.running.runner import Runner
 from tuner.session import events as ev
-from tuner.session.blind_check import Score
+from tuner.session.blind_check import RULE_IN_WORDS, Score
 from tuner.session.verdict import Ending, Result, Verdict
 from tuner.validation import revised
 
@@ -49,6 +49,8 @@ def _finished(session, outcome):
         bounded=False,
         ending=Ending.SETTLED,
         check=Score(wins=5 * confirmed, losses=0, ties=0),
+        check_rule=RULE_IN_WORDS,
+        check_cut_short=False,
         verdict=Verdict.CONFIRMED if confirmed else outcome or Verdict.KEEP_START,
     )
     return ev.Finished(result=result)

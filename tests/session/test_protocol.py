@@ -2,21 +2,19 @@
 
 import re
 from collections import Counter
-from itertools import count, product
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
 
-from tuner.app.stimuli import stimuli_of
-from tuner.hearing.audiology.audiogram import Ear
 from tuner.learning.answers import Answer
 from tuner.session import events as ev
 from tuner.session import protocol, schedule
-from tuner.session.blind_check import SEQUENTIAL, SEVEN_OF_EIGHT, Score
+from tuner.session.blind_check import Score
 from tuner.session.consistency import Consistency
 from tuner.session.state import ProtocolError, Session
 from tuner.session.trial import Role
-from tuner.session.verdict import Ending, Verdict
+from tuner.session.verdict import Attention, Ending, Verdict
 from tuner.simulation.patients import silent_start
 from tuner.simulation.silent_sessions import sit_silently
 
@@ -43,25 +41,13 @@ def confirmed(begun):
     return sit_silently(*begun, listener(FAR))
 
 
-def under_first_rules(begun):
-    session, search = begun
-    return Session.replay([session.started.model_copy(update={"rules": 1})]), search
-
-
 def roles(session):
     return "".join(each.trial.role[0] for each in session.answered_trials)
 
 
 def test_every_pair_but_the_checks_teaches_the_model(confirmed):
-    assert re.fullmatch("l{11}al*c{5}", roles(confirmed))
+    assert re.fullmatch("[la]+c{5}", roles(confirmed))
     assert len(confirmed.answers) == len(confirmed.answered_trials) - 5
-
-
-def test_a_session_of_the_release_keeps_its_practice_its_stopping_rule_and_its_check(begun):
-    session = sit_silently(*under_first_rules(begun), listener(FAR))
-    assert re.fullmatch("ppl{4}al{6}a[la]*c{7}", roles(session))
-    assert len(session.answers) == roles(session).count("l") >= 12
-    assert session.result.verdict is Verdict.CONFIRMED
 
 
 def test_the_audiologist_can_ask_for_more_until_the_check_has_an_answer(begun, confirmed):
@@ -87,16 +73,6 @@ def test_the_expected_choice_is_as_often_first_as_second(confirmed):
     assert abs(sides[0] - sides[1]) <= 2
 
 
-def test_the_worse_of_an_obvious_pair_is_never_the_louder(confirmed):
-    forecast, device = stimuli_of(confirmed.setup, None).forecast, confirmed.setup.compared.device
-    obvious = [e.trial for e in confirmed.asked(Role.ATTENTION) if e.trial.repeats is None]
-    assert obvious
-    for trial in obvious:
-        change_db = device.change_db(list(map(device.vector, trial.options)), Ear.RIGHT)
-        for levels in forecast.loudest_after(dict.fromkeys(Ear, change_db)).values():
-            assert levels[trial.expected] >= levels[1 - trial.expected]
-
-
 def test_a_patient_who_likes_the_start_keeps_it(begun):
     result = sit_silently(*begun, listener(dict.fromkeys(FAR, 0))).result
     assert result.verdict is Verdict.KEEP_START
@@ -116,11 +92,16 @@ def test_a_patient_who_always_presses_one_side_is_found_out(begun):
 @pytest.mark.parametrize(
     ("score", "facts", "verdict"),
     [
-        (Score(wins=7), {"start_too_loud": True, "attentive": False}, Verdict.TOO_LOUD),
-        (Score(wins=7), {"attentive": False}, Verdict.INCONSISTENT),
+        (
+            Score(wins=7),
+            {"start_too_loud": True, "attention": Attention.GUESSING},
+            Verdict.TOO_LOUD,
+        ),
+        (Score(wins=7), {"attention": Attention.GUESSING}, Verdict.INCONSISTENT),
         (Score(wins=7, ties=1), {"answers": 2}, Verdict.CONFIRMED),
         (Score(losses=1), {"answers": 9}, Verdict.TOO_FEW),
         (Score(wins=1, losses=2), {}, Verdict.KEEP_START),
+        (Score(wins=1, losses=2), {"attention": Attention.IN_DOUBT}, Verdict.UNCONFIRMED),
         (Score(wins=2, losses=2), {}, Verdict.UNCONFIRMED),
         (Score(wins=6, losses=2), {}, Verdict.UNCONFIRMED),
         (Score(), {}, Verdict.UNCONFIRMED),
@@ -128,25 +109,13 @@ def test_a_patient_who_always_presses_one_side_is_found_out(begun):
 )
 def test_the_verdict_is_the_first_rule_that_applies(confirmed, score, facts, verdict):
     finding = confirmed.checking.model_copy(update={"ending": Ending.AUDIOLOGIST})
-    usual = {"answers": 10, "attentive": True, "start_too_loud": False}
-    assert finding.judged(score, SEVEN_OF_EIGHT, **usual | facts).verdict is verdict
+    usual = {"answers": 10, "attention": Attention.SHOWN, "start_too_loud": False}
+    assert finding.judged(score, **usual | facts).verdict is verdict
 
 
 def replayed_until(session, kind):
     place = session.events.index(session.logged(kind)[0])
     return Session.replay(session.events[: place + 1])
-
-
-def scripted(*preferred):
-    answers = iter(preferred)
-    return SimpleNamespace(choose=lambda _: Answer(preferred=next(answers)))
-
-
-def test_under_the_first_rules_ties_are_no_wins_and_two_end_the_check(begun, confirmed):
-    first, search = under_first_rules(begun)
-    checking = first.after(confirmed.logged(ev.CheckBegan)[0])
-    result = sit_silently(checking, search, scripted(None, None)).result
-    assert (result.check, result.verdict) == (Score(ties=2), Verdict.UNCONFIRMED)
 
 
 @pytest.mark.parametrize(("ties", "verdict"), [(5, "confirmed"), (6, "unconfirmed")])
@@ -159,44 +128,29 @@ def test_ties_do_not_count_against_the_result_but_cannot_go_on_for_ever(
     assert (result.check.ties, result.check.losses, result.verdict) == (ties, 0, verdict)
 
 
-@pytest.mark.parametrize(("missed", "inconsistent"), [(1, False), (2, True)])
-def test_a_missed_obvious_pair_is_retested_and_two_reach_the_verdict(begun, missed, inconsistent):
-    asked = count(1)
-
-    def choose(options):
-        """The twelfth pair is the first obvious one."""
-        right = listener(FAR).choose(options).preferred
-        return Answer(preferred=1 - right if 12 <= next(asked) < 12 + missed else right)
-
-    session = sit_silently(*begun, SimpleNamespace(choose=choose))
-    assert re.match("l{11}aa[^a]", roles(session))
-    assert (session.result.verdict is Verdict.INCONSISTENT) == inconsistent
-
-
-@pytest.mark.parametrize(("rule", "passes"), [(SEVEN_OF_EIGHT, 18), (SEQUENTIAL, 21)])
-def test_how_often_in_512_a_coin_passes_the_check(rule, passes):
+def test_a_coin_passes_the_check_21_times_in_512():
     def passed(tosses):
         for n in range(1, 10):
             score = Score(wins=sum(tosses[:n]), losses=n - sum(tosses[:n]))
-            if rule.decides(score):
-                return rule.confirms(score)
+            if score.decided:
+                return score.confirms
         raise AssertionError("nine pairs always decide")
 
-    assert sum(map(passed, product((0, 1), repeat=9))) == passes
+    assert sum(map(passed, product((0, 1), repeat=9))) == 21
 
 
 @pytest.mark.parametrize("presses", [(0,), (1,), (0, 1), (1, 0)])
 def test_no_pattern_of_presses_passes_the_check_more_often_than_a_coin(confirmed, presses):
     def passed(seed):
         setup = confirmed.setup.model_copy(update={"seed": seed})
-        session = SimpleNamespace(setup=setup, rules=confirmed.rules)
+        session = SimpleNamespace(setup=setup)
         score = Score()
-        while not SEQUENTIAL.decides(score):
+        while not score.decided:
             session.asked = lambda _, asked=score.pairs: range(asked)
             side = schedule.check_trial(session, confirmed.checking).expected
             won = side == presses[score.pairs % len(presses)]
             score = Score(wins=score.wins + won, losses=score.losses + (not won))
-        return SEQUENTIAL.confirms(score)
+        return score.confirms
 
     assert sum(map(passed, range(3000))) / 3000 < 0.05
 

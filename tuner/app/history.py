@@ -5,8 +5,6 @@ from itertools import islice
 
 from tuner.app.safeguards import Safeguards
 from tuner.reports.side_by_side import MOST_VISITS
-from tuner.session.membership import is_trustworthy
-from tuner.session.setup import EarlierAnswers, Setup
 from tuner.session.state import State
 from tuner.storage.patient import Patient
 from tuner.storage.store import Record, Store
@@ -31,22 +29,6 @@ class SafeguardsReader:
     def of_session(self, record: Record) -> Safeguards:
         self._records[record.id] = record
         return self.of_patient(self._store.patient_of(record.id), record.id)
-
-
-def last_visit(
-    store: Store, patient: Patient, setup: Setup, calibrated: bool
-) -> EarlierAnswers | None:
-    """Give the answers of the latest trustworthy session that is like this one, if any.
-
-    It must share the topic and the starting fit, because a setting is a change from that fit.
-    """
-    today = setup.visit.first_session if setup.visit else None
-    for record in _finished(store, patient, except_visit=today):
-        session, then = record.session, record.session.setup
-        alike = then.topic.key == setup.topic.key and then.compared.start == setup.compared.start
-        if alike and session.calibrated == calibrated and is_trustworthy(session):
-            return EarlierAnswers(date=session.started.at.date(), answers=session.answers)
-    return None
 
 
 def comparable(store: Store, record: Record) -> list[Record]:

@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 from tuner.app import planning
-from tuner.app.history import SafeguardsReader, last_visit
+from tuner.app.history import SafeguardsReader
 from tuner.app.population.clinic import TrainingSet
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.stimuli import stimuli_of
 from tuner.errors import AudioError, TunerError, naming
-from tuner.session.setup import Conditions, EarlierAnswers, Setup
+from tuner.session.setup import Conditions, Setup
 from tuner.session.visits.goal import PlaceInVisit
 from tuner.storage.patient import Patient
 from tuner.storage.store import Record, Store
-from tuner.validation import revised
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,6 @@ class SessionPlan:
     safeguards: Safeguards
     conditions: Conditions | TunerError
     """These are the session's conditions or, if no session is possible, the reason why."""
-    last_visit: EarlierAnswers | None = None
 
     @classmethod
     def of(cls, store: Store, patient: Patient, setup: Setup, audio_output: AudioOutput) -> Self:
@@ -39,8 +37,7 @@ class SessionPlan:
             conditions = planning.conditions(stimuli, setup, connection, safeguards)
         except TunerError as error:
             return cls(patient, setup, training_set, safeguards, error)
-        earlier = last_visit(store, patient, setup, connection.calibration is not None)
-        return cls(patient, setup, training_set, safeguards, conditions, earlier)
+        return cls(patient, setup, training_set, safeguards, conditions)
 
     @classmethod
     def of_each_goal(
@@ -59,14 +56,11 @@ class SessionPlan:
                 raise self.conditions
             self.conditions.headroom.require_room()
 
-    def begin(self, store: Store, returning: bool) -> Record:
+    def begin(self, store: Store) -> Record:
         """Store the new session, unless it could not be heard."""
         if isinstance(self.conditions, TunerError):
             raise self.conditions
         setup = self.setup
-        if returning:
-            visit = setup.visit and revised(setup.visit, returning=True)
-            setup = revised(setup, earlier=self.last_visit, visit=visit)
         stimuli, fitted = stimuli_of(setup, store.library_store), self.training_set.fitted(store)
         origin = self.training_set.origin
         started = planning.beginning(stimuli, setup, self.conditions, origin, fitted)

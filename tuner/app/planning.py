@@ -15,12 +15,9 @@ from tuner.devices.recording_set import RecordingSet
 from tuner.errors import InputError
 from tuner.hearing.safety.headroom import Precautions
 from tuner.learning.learner import MODEL_VERSION
-from tuner.learning.population.prior import Population
-from tuner.learning.population.returning import BETWEEN_SCENES, BETWEEN_VISITS, after_sessions
 from tuner.learning.search import Search
 from tuner.session import events as ev
 from tuner.session.material import Material
-from tuner.session.rules import CURRENT_RULES
 from tuner.session.setup import (
     AidSetup,
     Compared,
@@ -110,14 +107,7 @@ def search(
     stimuli: Stimuli, setup: Setup, planned: Conditions, fitted: FittedPopulation | None = None
 ) -> Search:
     population = clinic.opened(fitted) if fitted else starter_of(setup.compared.subject)
-    return stimuli.search(setup, planned, with_own_answers(population, setup))
-
-
-def with_own_answers(population: Population, setup: Setup) -> Population:
-    """Give the prior after what this patient said at their last visit, and earlier in this one."""
-    last_visit = [(setup.earlier.answers, BETWEEN_VISITS)] if setup.earlier else []
-    today = setup.visit.earlier_goals if setup.visit else ()
-    return after_sessions(population, [*last_visit, *((each, BETWEEN_SCENES) for each in today)])
+    return stimuli.search(setup, planned, population)
 
 
 def beginning(
@@ -142,7 +132,6 @@ def beginning(
         estimate=state.estimate,
         model_version=MODEL_VERSION,
         tuner_version=__version__,
-        rules=CURRENT_RULES,
     )
 
 

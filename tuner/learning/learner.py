@@ -92,7 +92,7 @@ class Learner:
 
     @property
     def settled(self) -> bool:
-        """Say whether another answer is no longer worth its time."""
+        """Say whether another answer is no longer worth its time. It takes four at least."""
         return self._state.settled
 
     @property

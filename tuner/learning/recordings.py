@@ -15,13 +15,12 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.inference.criteria import Criterion, CriterionInputs
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.estimate import CREDIBILITY, Estimate, Favourites
-from tuner.learning.likelihood import ANSWER_MODEL, as_trials, posterior, win_chances
+from tuner.learning.estimate import CREDIBILITY, FEWEST_TO_SETTLE, Estimate, Favourites
+from tuner.learning.likelihood import ANSWER_MODEL, as_trials, posterior
+from tuner.learning.obvious import AmongRecordings
 from tuner.learning.population.prior import Population
 
 _DRAWS = 2000
-_ALIKE_DB = 1
-"""A recording that is louder by no more than this is not heard as the louder."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +47,6 @@ class RecordingsSearch:
         winners = np.eye(len(features))[_favourites(draws, features, playable)]
         inputs = CriterionInputs(ANSWER_MODEL, prior, weights, members, draws, optima=winners)
         return _RecordingsState(self, inputs, features, playable, len(answers))
-
-    def is_precise(self, estimates: Sequence[Estimate]) -> bool:
-        return bool(estimates) and max(estimates[-1].chances) >= CREDIBILITY
 
     def allows(self, option: Option, limits: Limits) -> bool:
         return bool(self._excess_db(limits)[index_of(option)] <= 0)
@@ -106,17 +102,14 @@ class _RecordingsState:
 
     @property
     def settled(self) -> bool:
-        return self.search.is_precise([self.estimate])
+        return self.answered >= FEWEST_TO_SETTLE and max(self.estimate.chances) >= CREDIBILITY
 
-    def obvious_pair(self, certainty: float, rng: np.random.Generator) -> Pair | None:
-        best, levels = index_of(self.estimate.setting), self._levels_db_spl
-        others = self.playable[self.playable != best]
-        others = others[(levels[:, others] <= levels[:, [best]] + _ALIKE_DB).all(axis=0)]
-        gaps = (self.features[best] - self.features[others]) @ self.inputs.draws.T
-        chances = win_chances(gaps)
-        if not (chances >= certainty).any():
-            return None
-        return self.estimate.setting, option_of(rng.choice(others[chances >= certainty]))
+    @cached_property
+    def obvious(self) -> AmongRecordings:
+        best = index_of(self.estimate.setting)
+        return AmongRecordings(
+            self.playable, self._levels_db_spl, best, self.inputs.draws @ self.features.T
+        )
 
     @property
     def _levels_db_spl(self) -> Floats:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-import numpy as np
-
 from tuner.devices.options import Option, Pair
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.estimate import Estimate, Favourites
+from tuner.learning.obvious import ObviousPairs
 
 
 class SearchState(Protocol):
@@ -40,8 +39,8 @@ class SearchState(Protocol):
     def settled(self) -> bool:
         """Say whether another answer is no longer worth its time."""
 
-    def obvious_pair(self, certainty: float, rng: np.random.Generator) -> Pair | None:
-        """Find a pair whose first option is this likely to be chosen, and is not the softer."""
+    @property
+    def obvious(self) -> ObviousPairs: ...
 
 
 class Search(Protocol):
@@ -50,6 +49,3 @@ class Search(Protocol):
 
     def allows(self, option: Option, limits: Limits) -> bool:
         """Say whether the option stays under these limits on every excerpt."""
-
-    def is_precise(self, estimates: Sequence[Estimate]) -> bool:
-        """Apply the first rules' test for stopping, to the estimate after each answer."""

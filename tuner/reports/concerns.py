@@ -1,5 +1,6 @@
 """The warnings that go with a result, ranked so that possible harm is read first."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,10 +9,10 @@ from tuner.hearing.audiology.cautions import cautions
 from tuner.hearing.safety.calibration import OLD_AFTER_DAYS
 from tuner.reports import phrases
 from tuner.session import events as ev
-from tuner.session import excerpts
 from tuner.session.consistency import Consistency
 from tuner.session.limits import changes
 from tuner.session.state import Session
+from tuner.session.trial import Role
 from tuner.session.verdict import Ending, Result
 
 _NOTICEABLE_LIMITING_DB = 1
@@ -78,13 +79,18 @@ def _of_answers(session: Session, result: Result) -> Iterator[Concern]:
         yield doubt(phrases.UNBLINDED)
     models = [level.model_version or 0 for level in session.logged(ev.LevelSet)]
     if max(models, default=0) > session.started.model_version:
-        yield remark(f"The session was resumed under model {max(models)}, and kept its own rules.")
+        yield remark(f"The session was resumed under model {max(models)}.")
     if Consistency.of(session).side_biased:
         yield doubt("The patient chose one side more often than chance explains.")
     if changes.check_spoiled(session):
         yield doubt("A lower limit ended the blind check, and its answers do not count.")
-    if excerpts.ran_short(result.check.pairs, len(session.setup.material.excerpts), session.rules):
+    if result.check.pairs and _check_repeated_an_excerpt(session):
         yield remark("There were too few excerpts to give each pair of the blind check a new one.")
+
+
+def _check_repeated_an_excerpt(session: Session) -> bool:
+    plays = Counter(each.trial.excerpt for each in session.answered_trials)
+    return any(plays[each.trial.excerpt] > 1 for each in session.asked(Role.CHECK))
 
 
 def _of_levels(session: Session, result: Result) -> Iterator[Concern]:

@@ -8,7 +8,6 @@ from tuner.hearing.dsp.output_stage import Limits
 from tuner.hearing.safety.calibration import OLD_AFTER_DAYS, Calibration
 from tuner.hearing.safety.headroom import Bound
 from tuner.learning.population.topic import Topic
-from tuner.session.blind_check import CheckRule, Score
 from tuner.session.consistency import Consistency
 from tuner.session.protocol import MOST_PAIRS
 from tuner.session.setup import PopulationOrigin, Untuned
@@ -143,12 +142,14 @@ def verdict(result: Result) -> str:
     if result.verdict is Verdict.TOO_FEW:
         return "The session ended too early to show a preference, so do not fit this result."
     if result.verdict is Verdict.INCONSISTENT:
-        return "The patient missed two or more obvious pairs, so do not fit this result."
+        return "The patient’s answers could not be told from guesses, so do not fit this result."
     if result.verdict is Verdict.CONFIRMED:
         return (
             f"In a blind check the patient preferred the result to the start in {check.wins} of "
             f"{check.pairs} pairs."
         )
+    if result.verdict is Verdict.UNCONFIRMED and result.favours_start(check):
+        return "The answers were too unsteady to show a preference, even for the starting fit."
     if not result.distinct:
         return "The patient’s preference is too close to the starting fit to be told apart."
     if result.verdict is Verdict.KEEP_START:
@@ -157,13 +158,14 @@ def verdict(result: Result) -> str:
     return f"The answers point to this result, but {shown} that it is preferred to the start."
 
 
-def check_score(check: Score, rule: CheckRule) -> str:
+def check_score(result: Result) -> str:
+    check = result.check
     if not check.pairs:
         return "Not run"
-    cut_short = "" if rule.decides(check) else ", then cut short"
+    cut_short = ", then cut short" * result.check_cut_short
     return (
         f"Result {check.wins}, start {check.losses}, no preference {check.ties}{cut_short} "
-        f"(confirming takes {rule.in_words})"
+        f"(confirming takes {result.check_rule})"
     )
 
 

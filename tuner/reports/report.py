@@ -90,7 +90,7 @@ class Report:
 
     @property
     def check(self) -> str:
-        return phrases.check_score(self.result.check, self.session.rules.check)
+        return phrases.check_score(self.result)
 
     @property
     def noted(self) -> ev.Noted:
@@ -129,8 +129,6 @@ class Report:
             material.clip_s is not None and f"excerpts cut to {material.clip_s:g} s",
         ]
         dose = phrases.dose(session.dose) if session.calibrated else "Not known"
-        earlier = self.setup.earlier
-        own = f"; and this patient’s own answers of {earlier.date}" if earlier else ""
         facts = [
             ("Sound", ", ".join(part for part in sound if part)),
             ("Question", self.setup.question),
@@ -145,7 +143,7 @@ class Report:
             ("Attention", phrases.attention(self.consistency) or "Not tested"),
             ("Sides", phrases.sides(self.consistency)),
             ("Reason for stopping", self.ending),
-            ("Population", phrases.population(started.population, self.setup.simulated) + own),
+            ("Population", phrases.population(started.population, self.setup.simulated)),
             ("Version", f"Tuner {started.tuner_version}, model {started.model_version}"),
             ("Seed", f"{self.setup.seed}, with the criterion “{self.setup.criterion}”"),
         ]

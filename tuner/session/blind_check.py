@@ -1,8 +1,12 @@
-"""The score of the blind check, and the rules that decide it."""
-
-from dataclasses import dataclass
+"""The score of the blind check, and the rule that decides it."""
 
 from pydantic import BaseModel
+
+WINS_NEEDED = (5, 8)
+"""These many wins confirm the result with no loss, and with one. A coin passes 21 times in 512."""
+RULE_IN_WORDS = "5 to 0, or 8 to 1"
+_MOST_TIES = 6
+"""A patient who keeps having no preference ends the check here, unconfirmed."""
 
 
 class Score(BaseModel, frozen=True):
@@ -16,31 +20,11 @@ class Score(BaseModel, frozen=True):
     def pairs(self) -> int:
         return self.wins + self.losses + self.ties
 
+    @property
+    def confirms(self) -> bool:
+        return self.losses < len(WINS_NEEDED) and self.wins >= WINS_NEEDED[self.losses]
 
-@dataclass(frozen=True)
-class CheckRule:
-    """The check stops as soon as the result is confirmed, or no longer can be."""
-
-    wins_needed: tuple[int, ...]
-    """These many wins confirm the result with no loss, with one loss, and so on."""
-    ties_lose: bool
-    most_ties: int
-    """A patient who keeps having no preference ends the check here, unconfirmed."""
-    in_words: str
-
-    def confirms(self, score: Score) -> bool:
-        losses = self._losses(score)
-        return losses < len(self.wins_needed) and score.wins >= self.wins_needed[losses]
-
-    def decides(self, score: Score) -> bool:
-        lost = self._losses(score) >= len(self.wins_needed) or score.ties >= self.most_ties
-        return lost or self.confirms(score)
-
-    def _losses(self, score: Score) -> int:
-        return score.losses + score.ties * self.ties_lose
-
-
-SEVEN_OF_EIGHT = CheckRule((7, 7), ties_lose=True, most_ties=2, in_words="7 of 8")
-"""A coin passes this rule 9 times in 256."""
-SEQUENTIAL = CheckRule((5, 8), ties_lose=False, most_ties=6, in_words="5 to 0, or 8 to 1")
-"""A coin passes this rule 21 times in 512."""
+    @property
+    def decided(self) -> bool:
+        """Say whether the result is confirmed, or no longer can be. The check stops there."""
+        return self.confirms or self.losses >= len(WINS_NEEDED) or self.ties >= _MOST_TIES

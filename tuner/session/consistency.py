@@ -5,8 +5,10 @@ from math import comb
 from statistics import median
 from typing import Self
 
+from tuner.learning.search import SearchState
 from tuner.session.state import Session
 from tuner.session.trial import Role
+from tuner.session.verdict import Attention
 
 _BIAS_SIGNIFICANCE = 0.05
 _MOST_OBVIOUS_FAILED = 1
@@ -17,7 +19,7 @@ class Consistency:
     obvious: list[bool]
     """This says whether each obvious pair got the obvious answer. "No difference" is a miss."""
     repeats: list[bool]
-    """This says whether each pair that was repeated with its sides swapped got the same choice."""
+    """This says whether each pair that the first release asked twice got the same choice."""
     first: int
     second: int
     ties: int
@@ -52,3 +54,7 @@ class Consistency:
         chosen, fewer = self.first + self.second, min(self.first, self.second)
         one_tail = sum(comb(chosen, count) for count in range(fewer + 1)) / (1 << chosen)
         return 2 * one_tail < _BIAS_SIGNIFICANCE
+
+
+def attention(session: Session, state: SearchState) -> Attention:
+    return Attention.SHOWN if Consistency.of(session).attentive else Attention.GUESSING

@@ -34,8 +34,6 @@ class Started(_Event, frozen=True):
     """This is the estimate before any answer."""
     model_version: int
     tuner_version: str
-    rules: Literal[1, 2] = 1
-    """This is the version of the session's rules."""
 
 
 class LevelSet(_Event, frozen=True):

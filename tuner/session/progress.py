@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from tuner.session.protocol import MOST_PAIRS, score
-from tuner.session.rules import CURRENT_RULES, RULES
+from tuner.session.blind_check import WINS_NEEDED
+from tuner.session.protocol import MOST_PAIRS
 from tuner.session.state import Session
 from tuner.session.visits.goal import Goal
 
@@ -17,7 +17,7 @@ PAIR_S = 10
 
 def typical_minutes(goals: Sequence[Goal]) -> int:
     """Guess how long the patient will listen to these goals, with their blind checks."""
-    check = RULES[CURRENT_RULES].check.wins_needed[0]
+    check = WINS_NEEDED[0]
     return sum(_minutes(_typical_pairs(len(goal.device.controls)) + check) for goal in goals)
 
 
@@ -32,7 +32,7 @@ class Progress:
     @classmethod
     def of(cls, session: Session) -> Self:
         learned, answered = len(session.learned), len(session.answered_trials)
-        to_go = max(session.rules.check.wins_needed[0] - score(session).pairs, 1)
+        to_go = max(WINS_NEEDED[0] - session.check_score.pairs, 1)
         if not session.checking:
             typical = _typical_pairs(max(len(session.estimate.interval), 1))
             last = min(max(typical, learned + _FEWEST_TO_GO), MOST_PAIRS)

@@ -2,14 +2,13 @@
 
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.search import Search, SearchState
+from tuner.session import consistency, schedule
 from tuner.session import events as ev
-from tuner.session import schedule
 from tuner.session.blind_check import Score
-from tuner.session.consistency import Consistency
 from tuner.session.limits import exposure
 from tuner.session.limits.changes import check_spoiled, start_too_loud
 from tuner.session.state import Session
-from tuner.session.trial import Role, Trial
+from tuner.session.trial import Trial
 from tuner.session.verdict import Ending, LearningOutcome
 
 MOST_PAIRS = 40
@@ -27,26 +26,19 @@ def next_step(session: Session, search: Search) -> Step:
     """Give the next event. A trial depends only on the seed, limits and surviving answers."""
     if no_room(session, search):
         return move_on(session, search, Ending.AUDIOLOGIST)
-    if session.checking and session.rules.check.decides(score(session)):
-        return finished(session, search, session.checking.ending)
     if session.pending:
         return ev.Presented(trial=session.pending)
-    if finding := session.checking:
-        trial = schedule.check_trial(session, finding)
-    else:
-        ending = _reason_to_stop(session, search)
-        if ending and session.extra_pairs_due <= 0:
-            return move_on(session, search, ending)
-        trial = schedule.next_trial(session, search_state(session, search), extra=bool(ending))
+    state = search_state(session, search)
+    ending = session.checking.ending if session.checking else _reason_to_stop(session, state)
+    trial = schedule.next_trial(session, state, learned_enough=ending is not None)
+    if trial is None:
+        assert ending
+        return move_on(session, search, ending)
     return ev.Rested(reason="time") if exposure.break_due(session) else ev.Presented(trial=trial)
 
 
-def _reason_to_stop(session: Session, search: Search) -> Ending | None:
-    if session.rules.stops_by_worth:
-        settled = search_state(session, search).settled
-    else:
-        settled = search.is_precise(session.estimates[1:])
-    if settled:
+def _reason_to_stop(session: Session, state: SearchState) -> Ending | None:
+    if state.settled:
         return Ending.SETTLED
     return Ending.PAIR_LIMIT if len(session.learned) >= MOST_PAIRS else None
 
@@ -73,14 +65,13 @@ def move_on(session: Session, search: Search, ending: Ending) -> ev.CheckBegan |
 
 def finished(session: Session, search: Search, ending: Ending) -> ev.Finished:
     if session.checking and not check_spoiled(session):
-        finding, check = session.checking, score(session)
+        finding, check = session.checking, session.check_score
     else:
         finding, check = _finding(session, search, ending), Score()
     result = finding.judged(
         check,
-        session.rules.check,
         answers=len(session.learned),
-        attentive=Consistency.of(session).attentive,
+        attention=consistency.attention(session, search_state(session, search)),
         start_too_loud=start_too_loud(session, search),
     )
     return ev.Finished(result=result)
@@ -90,7 +81,7 @@ def answered(
     session: Session, search: Search, trial: Trial, answer: Answer, response_s: float = 0
 ) -> ev.Answered:
     estimate = session.estimate
-    if trial.role in session.rules.teaching:
+    if trial.teaches:
         heard = tuple(session.setup.compared.heard(trial.options))
         answers = [*session.answers, AnsweredPair(heard, answer)]
         estimate = search.after(answers, session.limits).estimate
@@ -99,15 +90,9 @@ def answered(
 
 def undone(session: Session, search: Search) -> ev.Undone:
     answers = session.answers
-    taught = session.answered_trials[-1].trial.role in session.rules.teaching
+    taught = session.answered_trials[-1].trial.teaches
     kept = answers[:-1] if taught else answers
     return ev.Undone(estimate=search.after(kept, session.limits).estimate)
-
-
-def score(session: Session) -> Score:
-    checks = session.asked(Role.CHECK)
-    wins, ties = sum(c.as_expected for c in checks), sum(c.choice is None for c in checks)
-    return Score(wins=wins, ties=ties, losses=len(checks) - wins - ties)
 
 
 def _finding(session: Session, search: Search, ending: Ending) -> LearningOutcome:

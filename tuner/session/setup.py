@@ -1,6 +1,5 @@
 """A setup holds everything that is decided before a session starts."""
 
-import datetime
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Annotated, Literal, Self
@@ -17,7 +16,6 @@ from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
 from tuner.hearing.safety.headroom import Headroom, Precautions
-from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
 from tuner.learning.strategy import DEFAULT_CRITERION
 from tuner.session.material import Material
@@ -102,13 +100,6 @@ class RecordingsSetup(_ComparedSetup, frozen=True):
 Compared = Annotated[AidSetup | RecordingsSetup, Field(discriminator="kind")]
 
 
-class EarlierAnswers(BaseModel, frozen=True):
-    """These answers come from this patient's earlier session, and a new one starts from them."""
-
-    date: datetime.date
-    answers: tuple[AnsweredPair, ...]
-
-
 class Setup(BaseModel, frozen=True):
     compared: Compared
     material: Material
@@ -123,7 +114,6 @@ class Setup(BaseModel, frozen=True):
     graded: bool = False
     """This says whether the patient is offered five answers, with a strength, instead of three."""
     precautions: Precautions = Precautions()
-    earlier: EarlierAnswers | None = None
     visit: PlaceInVisit | None = None
     """A session with no goal has none, and is a visit by itself."""
 
@@ -139,7 +129,6 @@ class Setup(BaseModel, frozen=True):
             compared=revised(self.compared, device=goal.device),
             material=goal.material,
             question=goal.question,
-            earlier=None,
             visit=visit,
         )
 

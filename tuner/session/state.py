@@ -1,6 +1,5 @@
 """A session's state is a pure function of its events, and never calls the learner."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -13,14 +12,17 @@ from tuner.hearing.safety.calibration import Calibration
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.estimate import Estimate
 from tuner.session import events as ev
+from tuner.session.blind_check import Score
 from tuner.session.limits.in_force import SessionLimits
-from tuner.session.rules import RULES, Rules
 from tuner.session.setup import Conditions, Setup
 from tuner.session.trial import Role, Trial, label
 from tuner.session.verdict import LearningOutcome, Result
 from tuner.session.visits.goal import Goal
 
 E = TypeVar("E", bound=ev.Event)
+
+UNLOCK_S = 2.0
+"""The answers unlock when each option has played this long, or to its end."""
 
 
 class ProtocolError(Exception):
@@ -169,10 +171,6 @@ class Session:
         return visit.later_goals if visit and not ended else ()
 
     @property
-    def rules(self) -> Rules:
-        return RULES[self.started.rules]
-
-    @property
     def conditions(self) -> Conditions:
         return self.started.conditions
 
@@ -201,12 +199,12 @@ class Session:
         return levels[-1].calibration if levels else self.conditions.headroom.calibration
 
     def still_to_hear_s(self, option: int) -> float:
-        """Say how much more of an option must be heard, or infinity if only the whole will do."""
+        """Say how much more of an option must be heard before the pair may be answered."""
         plays = [play for play in self.plays if play.option == option]
         if any(play.whole for play in plays):
             return 0
         heard_s = sum(play.stretch.heard_s for play in plays if play.stretch)
-        return max((self.rules.unlock_s or math.inf) - heard_s, 0)
+        return max(UNLOCK_S - heard_s, 0)
 
     @property
     def unheard(self) -> list[int]:
@@ -221,7 +219,8 @@ class Session:
 
     @property
     def may_undo(self) -> bool:
-        return bool(self.asked(Role.CHECK) if self.checking else self.answered_trials)
+        answered = self.asked(Role.CHECK) if self.checking else self.answered_trials
+        return self.state is State.OPEN and bool(answered)
 
     @property
     def may_extend(self) -> bool:
@@ -237,7 +236,7 @@ class Session:
 
     @property
     def learned(self) -> list[AnsweredTrial]:
-        return [each for each in self.answered_trials if each.trial.role in self.rules.teaching]
+        return [each for each in self.answered_trials if each.trial.teaches]
 
     @property
     def answers(self) -> list[AnsweredPair]:
@@ -251,6 +250,12 @@ class Session:
     def estimates(self) -> list[Estimate]:
         """List the estimate before any answer, and then the one after each that teaches."""
         return [self.started.estimate, *(each.answered.estimate for each in self.learned)]
+
+    @property
+    def check_score(self) -> Score:
+        checks = self.asked(Role.CHECK)
+        wins, ties = sum(c.as_expected for c in checks), sum(c.choice is None for c in checks)
+        return Score(wins=wins, ties=ties, losses=len(checks) - wins - ties)
 
     @property
     def dose(self) -> float:

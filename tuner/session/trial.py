@@ -11,9 +11,10 @@ OPTION_NAMES = "AB"
 
 
 class Role(StrEnum):
-    """A role says why a trial is asked. The session's rules say which ones reach the model."""
+    """A role says why a trial is asked."""
 
     PRACTICE = "practice"
+    """Only sessions of the first release hold such trials."""
     LEARNING = "learning"
     ATTENTION = "attention"
     CHECK = "check"
@@ -31,8 +32,10 @@ class Trial(BaseModel, frozen=True):
     Depending on the trial's role, that is the model's favourite, the obvious choice, the patient's
     earlier choice, or the result.
     """
+    teaches: bool
+    """This says whether the model learns from the answer."""
     repeats: int | None = None
-    """In a swapped repeat, this is the index of the original among the answered trials."""
+    """The first release asked some pairs again, swapped. This is the first asking's index."""
     extra: bool = False
     """This says whether the model would have stopped, and the audiologist asked for more."""
 

@@ -1,13 +1,13 @@
 """A rule that is fixed beforehand says what may be concluded from a session."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 import numpy as np
 from pydantic import BaseModel
 
 from tuner.devices.options import Option
 from tuner.learning.estimate import Estimate, Favourites
-from tuner.session.blind_check import CheckRule, Score
+from tuner.session.blind_check import RULE_IN_WORDS, Score
 
 FEWEST_FOR_A_VERDICT = 10
 """A session that is cut short with fewer answers says nothing, unless its check was decided."""
@@ -30,6 +30,15 @@ class Verdict(StrEnum):
     UNCONFIRMED = "unconfirmed"
 
 
+class Attention(Enum):
+    """This is what the answers show of whether the patient was listening."""
+
+    SHOWN = auto()
+    IN_DOUBT = auto()
+    """Such answers are no ground for saying that the starting fit suits the patient."""
+    GUESSING = auto()
+
+
 class LearningOutcome(BaseModel, frozen=True):
     """This records where the learning ended, before the blind check."""
 
@@ -49,25 +58,38 @@ class LearningOutcome(BaseModel, frozen=True):
         """Give what a result's plots show. The committee is other patients, so it is not stored."""
         return Favourites(np.array(self.cloud), real_members=0)
 
+    def favours_start(self, check: Score) -> bool:
+        return not self.distinct or check.losses > check.wins
+
     def judged(
-        self, check: Score, rule: CheckRule, answers: int, attentive: bool, start_too_loud: bool
+        self, check: Score, answers: int, attention: Attention, start_too_loud: bool
     ) -> "Result":
-        cut_short = not (self.ending in (Ending.SETTLED, Ending.PAIR_LIMIT) or rule.decides(check))
+        cut_short = not (self.ending in (Ending.SETTLED, Ending.PAIR_LIMIT) or check.decided)
         if start_too_loud:
             verdict = Verdict.TOO_LOUD
-        elif not attentive:
+        elif attention is Attention.GUESSING:
             verdict = Verdict.INCONSISTENT
         elif cut_short and answers < FEWEST_FOR_A_VERDICT:
             verdict = Verdict.TOO_FEW
-        elif rule.confirms(check):
+        elif check.confirms:
             verdict = Verdict.CONFIRMED
-        elif not self.distinct or check.losses > check.wins:
+        elif attention is Attention.SHOWN and self.favours_start(check):
             verdict = Verdict.KEEP_START
         else:
             verdict = Verdict.UNCONFIRMED
-        return Result(**dict(self), check=check, verdict=verdict)
+        return Result(
+            **dict(self),
+            check=check,
+            check_rule=RULE_IN_WORDS,
+            check_cut_short=bool(check.pairs) and not check.decided,
+            verdict=verdict,
+        )
 
 
 class Result(LearningOutcome, frozen=True):
     check: Score
+    check_rule: str
+    """This says in words what it took to confirm the result."""
+    check_cut_short: bool
+    """This says whether the check had answers, but ended before they decided it."""
     verdict: Verdict

@@ -74,8 +74,7 @@ def silent_start(setup: Setup, population: Population | None = None) -> tuple[Se
     stimuli, device = stimuli_of(setup, None), AidSetup.of(setup).device
     conditions = planning.conditions(stimuli, setup, nominal_connection())
     session = Session.replay([planning.beginning(stimuli, setup, conditions, PopulationOrigin())])
-    prior = planning.with_own_answers(population or starter_population(device), setup)
-    return session, stimuli.search(setup, conditions, prior)
+    return session, stimuli.search(setup, conditions, population or starter_population(device))
 
 
 @dataclass(frozen=True)
@@ -109,14 +108,13 @@ class SimulatedPatient:
         goals: Sequence[Goal],
         clip_s: float | None = None,
         coupling: Coupling | None = None,
-        scene_sd_db: float = SCENE_SD_DB,
     ) -> Self:
         goals = [revised(each, material=revised(each.material, clip_s=clip_s)) for each in goals]
         hearing = revised(HEARING, chosen_couplings=dict.fromkeys(Ear, coupling))
         setup = revised(planning.visit_setup(hearing, goals), seed=seed, simulated=True)
         first, *later = listeners = [LISTENERS[kind](goal.device, seed) for goal in goals]
         for place, (goal, listener) in enumerate(zip(goals, listeners, strict=True)):
-            ideal_sd = scene_sd_db * (goal.kind is GoalKind.PROGRAMME)
+            ideal_sd = SCENE_SD_DB * (goal.kind is GoalKind.PROGRAMME)
             listener.change_scene(ideal_sd, np.random.default_rng([seed, 2, place]))
         return cls(setup, first, tuple(later))
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tuner.errors import StoreError
-from tuner.storage import own_files, schema
+from tuner.storage import own_files, schema, version_3
 from tuner.storage.drafts import replacing
 
 
@@ -28,7 +28,11 @@ def _to_version_2(sql: sqlite3.Connection) -> None:
         sql.execute(statement)
 
 
-STEPS: tuple[Callable[[sqlite3.Connection], None], ...] = (_create_tables, _to_version_2)
+STEPS: tuple[Callable[[sqlite3.Connection], None], ...] = (
+    _create_tables,
+    _to_version_2,
+    version_3.upgrade,
+)
 """Step n takes a store from version n to n + 1.
 
 A step works on plain rows and JSON, because today's models may not read an older form. It must not

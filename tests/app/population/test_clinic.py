@@ -14,7 +14,6 @@ from tests.app.helpers import (
     calibrate,
     finish,
     prefer_nearer,
-    shortened,
     with_level,
 )
 from tests.storage.spoiling import execute
@@ -24,10 +23,8 @@ from tuner.app.running.runner import Runner
 from tuner.audio.stimuli.sounds import bundled_materials
 from tuner.devices.device import load_device
 from tuner.errors import CancelledError, InputError
-from tuner.hearing.audiology.standard_audiograms import standard_audiogram
 from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.simulation.patients import HEARING
-from tuner.storage.patient import Hearing
 from tuner.storage.store import FILE_NAME
 
 IDEAL = {"volume": -6, "bass": 7, "treble": -7}
@@ -136,21 +133,6 @@ def test_a_newcomer_does_not_change_a_paused_sessions_next_pair(store, player, v
     clinic.refit(store, GO)
     resumed = with_level(Runner.reopen(store, paused.view.record.id, player))
     assert resumed.session.pending == paused.session.pending
-
-
-def test_a_returning_patient_starts_nearer_but_less_surely_than_they_ended(store, player, visit):
-    def width(estimate):
-        return sum(high - low for low, high in estimate.interval.values())
-
-    def return_with(hearing):
-        setup = shortened(aid_setup(hearing))
-        return Runner.start(store, store.patient("P-1"), setup, player, returning=True).session
-
-    then, now = visit("P-1", learned=20).session, return_with(HEARING)
-    assert miss(now.estimate.setting) < 0.5 * miss(then.started.estimate.setting)
-    assert width(then.estimate) < width(now.estimate) < width(then.started.estimate)
-    refitted = Hearing(audiogram=standard_audiogram(right="N1", left="N1"))
-    assert return_with(refitted).setup.earlier is None
 
 
 def test_an_export_holds_no_individual_and_gives_another_station_the_same_prior(

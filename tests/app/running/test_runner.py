@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from threading import Event
@@ -22,10 +21,10 @@ from tuner.devices.device import load_device
 from tuner.errors import AudioError, InputError, StoreError
 from tuner.hearing.audiology.standard_audiograms import standard_audiogram
 from tuner.learning.answers import Answer
-from tuner.learning.settings.search import SettingsSearch
+from tuner.learning.settings.state import SettingsState
 from tuner.session import events as ev
 from tuner.session import protocol
-from tuner.session.rules import RULES
+from tuner.session.excerpts import MOST_HELD_BACK
 from tuner.session.trial import Role
 from tuner.session.verdict import Ending
 from tuner.simulation.patients import HEARING
@@ -219,9 +218,7 @@ def test_a_session_stops_once_it_has_settled(finished_record):
 
 
 def test_an_unsettled_session_stops_at_the_pair_limit_with_excerpts_left(runner, monkeypatch):
-    rules = replace(runner.session.rules, stops_by_worth=False)
-    monkeypatch.setitem(RULES, runner.session.started.rules, rules)
-    monkeypatch.setattr(SettingsSearch, "is_precise", lambda self, estimates: False)
+    monkeypatch.setattr(SettingsState, "settled", False)
     answer(runner, *[0, 1] * protocol.MOST_PAIRS)
     session = runner.session
     assert (session.result.ending, len(session.learned)) == (Ending.PAIR_LIMIT, protocol.MOST_PAIRS)
@@ -231,7 +228,7 @@ def test_an_unsettled_session_stops_at_the_pair_limit_with_excerpts_left(runner,
         0,
         *(e.trial.excerpt for e in session.answered_trials if e.trial.role is not Role.CHECK),
     }
-    assert len(session.setup.material.excerpts) - len(before) >= rules.check_excerpts
+    assert len(session.setup.material.excerpts) - len(before) >= MOST_HELD_BACK
     assert not before & {each.trial.excerpt for each in session.asked(Role.CHECK)}
 
 

@@ -89,14 +89,6 @@ def test_too_loud_goes_by_the_whole_option_and_not_by_its_last_quiet_moment(runn
     assert limits_db_spl == pytest.approx(option_db_spl - 3, abs=0.02)
 
 
-def test_under_the_first_rules_only_a_whole_sound_is_heard(runner, player):
-    player.script = [pressing(runner, {}, 2.5, Playback.STOPPED)]
-    answer(runner, 0)
-    started, *later = runner.session.events
-    first_rules = type(runner.session).replay([started.model_copy(update={"rules": 1}), *later])
-    assert (runner.session.unheard, first_rules.unheard) == ([1], [0, 1])
-
-
 def test_the_stream_stays_open_between_pairs_and_closes_on_a_pause_or_a_failure(runner, player):
     answer(runner, 0)
     assert player.open

@@ -15,13 +15,11 @@ from tests.app.helpers import (
     loudest_db_spl,
     prefer_nearer,
     set_ceiling,
-    shortened,
     try_once,
     tryout_of,
 )
 from tuner.app import review
-from tuner.app.history import SafeguardsReader, last_visit
-from tuner.app.planning import aid_setup
+from tuner.app.history import SafeguardsReader
 from tuner.app.running.tryout import MOST_PASSES, Tried
 from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.player import Playback
@@ -188,7 +186,6 @@ def test_the_outcome_starts_the_next_visit_and_is_applied_once(store, player):
     session_id = finish(runner).id
     with pytest.raises(InputError, match="recommends no change"):
         review.Adoption.of(store, session_id)
-    assert last_visit(store, store.patient("P-1"), shortened(aid_setup(loss)), calibrated=True)
 
     kept = ev.Variant(option=FLAT | {"bass": -9}, by_ear={Ear.LEFT: FLAT | {"treble": 5}})
     outcome = recommended_fit(review.adjust(store, session_id, kept).session)
@@ -209,4 +206,3 @@ def test_the_outcome_starts_the_next_visit_and_is_applied_once(store, player):
     again = review.Adoption.of(store, session_id)
     assert again.replaces_gains
     assert again.save(store).hearing == patient.hearing
-    assert not last_visit(store, patient, shortened(aid_setup(patient.hearing)), calibrated=True)

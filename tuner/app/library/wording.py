@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tuner.bundled import resource
 from tuner.devices.definition import parse_toml
@@ -60,7 +60,6 @@ class Wording(HomeWords, frozen=True, extra="forbid", str_min_length=1, str_max_
     louder: str
     comfortable: str
     hint_listening: str
-    hint_practice: str
     hint_answer: str
     hint_lowered: str
     hint_stopped: str
@@ -75,6 +74,12 @@ class Wording(HomeWords, frozen=True, extra="forbid", str_min_length=1, str_max_
     problem: str
     way_out: Annotated[str, _holding("{keys}")]
     done: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired(cls, words: dict[str, object]) -> dict[str, object]:
+        """Pass over the one key that a clinic's file may hold, and that no screen shows."""
+        return {key: text for key, text in words.items() if key != "hint_practice"}
 
 
 def bundled_translations() -> dict[str, str]:

@@ -28,7 +28,7 @@ class Course:
         journal.commit(step)
         match step:
             case ev.Presented():
-                self._begin_turn()
+                self.begin_turn()
                 journal.show(stage=Stage.PAIRS, problem="")
             case ev.Rested(reason="time"):
                 journal.show(stage=Stage.BREAK, turn=journal.view.turn + 1)
@@ -39,8 +39,9 @@ class Course:
 
     def change_limit(self, event: ev.TooLoud | ev.TooLoudReversed | ev.LimitLowered) -> None:
         self._journal.commit(event)
-        self._begin_turn()
+        self.begin_turn()
 
-    def _begin_turn(self) -> None:
+    def begin_turn(self) -> None:
+        """Bring the plots up to date, and refuse any press that was meant for the turn before."""
         favourites = protocol.search_state(self._journal.session, self.search).favourites
         self._journal.amend(turn=self._journal.view.turn + 1, favourites=favourites)

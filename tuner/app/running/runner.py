@@ -64,14 +64,12 @@ class Runner:
         self._introduced = False
 
     @classmethod
-    def start(
-        cls, store: Store, patient: Patient, setup: Setup, player: Player, returning: bool = False
-    ) -> Self:
-        """Start a session, perhaps from the last visit. Store nothing unless it can be heard."""
+    def start(cls, store: Store, patient: Patient, setup: Setup, player: Player) -> Self:
+        """Start a session. Store nothing unless it can be heard."""
         plans = SessionPlan.of_each_goal(store, patient, setup, AudioOutput(player, store.folder))
         for later in plans[1:]:
             later.require_possible()
-        return cls(store, plans[0].begin(store, returning), player)
+        return cls(store, plans[0].begin(store), player)
 
     @classmethod
     def reopen(cls, store: Store, session_id: str, player: Player) -> Self:
@@ -80,14 +78,14 @@ class Runner:
         last = records[-1].session
         if last.state is State.OPEN:
             return cls(store, records[-1], player)
-        if not (last.goals_left and last.setup.visit):
+        if not last.goals_left:
             raise InputError(f"The session is {last.state}: start a new one")
         setup = next_goal.next_setup([each.session for each in records], records[0].id)
         setup = guard.with_ceiling_now(setup, last, Station.load(store.folder).ceiling_db_spl)
         patient, audio_output = store.patient_of(session_id), AudioOutput(player, store.folder)
         plan = SessionPlan.of(store, patient, setup, audio_output)
         plan.require_possible()
-        return cls(store, plan.begin(store, last.setup.visit.returning), player)
+        return cls(store, plan.begin(store), player)
 
     def next_goal(self) -> Self | None:
         """After a result, give the runner of the goal that follows, which opens with a rest."""
@@ -186,10 +184,14 @@ class Runner:
                 self._advance(stop)
 
     def undo(self, turn: int, stop: Event) -> None:
+        """Take back the last answer. A paused session stays paused, and plays nothing."""
         if self.view.may_undo and turn == self.view.turn:
             with self._acting():
                 self._journal.commit(protocol.undone(self.session, self._search))
-                self._advance(stop)
+                if self.view.stage is Stage.PAIRS:
+                    self._advance(stop)
+                else:
+                    self._course.begin_turn()
 
     def too_loud(self, stop: Event) -> None:
         """Lower the limit. The next pair waits until the patient asks for it."""

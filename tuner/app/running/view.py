@@ -83,7 +83,7 @@ class SessionView:
 
     @property
     def may_undo(self) -> bool:
-        return self.stage is Stage.PAIRS and self.session.may_undo
+        return self.stage in (Stage.PAIRS, Stage.PAUSED) and self.session.may_undo
 
     @property
     def may_accept_level(self) -> bool:

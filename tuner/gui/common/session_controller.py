@@ -48,8 +48,8 @@ class SessionController(Background):
         """Note whether the patient will see the plots. It is logged when the session next runs."""
         self.side_by_side = chosen
 
-    def start(self, patient: Patient, setup: Setup, returning: bool) -> None:
-        self._open(lambda: Runner.start(self._store, patient, setup, self._player, returning))
+    def start(self, patient: Patient, setup: Setup) -> None:
+        self._open(lambda: Runner.start(self._store, patient, setup, self._player))
         self.go_on()
 
     def reopen(self, session_id: str) -> None:

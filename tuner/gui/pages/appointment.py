@@ -106,7 +106,7 @@ class AppointmentPage(QWidget):
         self._show(self.step)
 
     def start(self, setup: Setup) -> None:
-        self._controller.start(self.current.patient, setup, self.goal.before.returning.isChecked())
+        self._controller.start(self.current.patient, setup)
         self._wait_for_session()
 
     def resume(self, session_id: str) -> None:

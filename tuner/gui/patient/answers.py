@@ -20,11 +20,11 @@ class AnswerButtons(QWidget):
         super().__init__()
         self._give = give
         self._graded, self._narrow = True, False
-        much_a = self._button(partial(self._prefer, 0, Strength.STRONG), "7", "Shift+A")
-        a = self._button(partial(self._prefer, 0, Strength.SLIGHT), "1", "A")
+        much_a = self._button(partial(self._prefer, 0, Strength.STRONG), "7")
+        a = self._button(partial(self._prefer, 0, Strength.SLIGHT), "1")
         self.tie = self._button(partial(give, Answer(preferred=None)), "2", "N")
-        b = self._button(partial(self._prefer, 1, Strength.SLIGHT), "3", "B")
-        much_b = self._button(partial(self._prefer, 1, Strength.STRONG), "9", "Shift+B")
+        b = self._button(partial(self._prefer, 1, Strength.SLIGHT), "3")
+        much_b = self._button(partial(self._prefer, 1, Strength.STRONG), "9")
         self.prefer = (a, b)
         """These say "a little" among five answers, and are a plain choice among three."""
         self.prefer_much = (much_a, much_b)

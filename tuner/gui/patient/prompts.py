@@ -5,7 +5,6 @@ from typing import NamedTuple
 from tuner.app.running.view import SessionView, Stage
 from tuner.session import events as ev
 from tuner.session.progress import Progress
-from tuner.session.trial import Role
 
 
 class Prompt(NamedTuple):
@@ -39,15 +38,12 @@ def prompt(view: SessionView) -> Prompt:
 
 
 def _hint_for_pair(view: SessionView) -> str:
-    """Say what to do next. Only practice is named, because the other roles must look alike."""
-    words, session = view.wording, view.session
+    """Say what to do next. Every role of trial must look alike."""
+    words = view.wording
     if view.may_answer:
-        hint = words.hint_answer
-    elif view.busy:
-        hint = words.hint_listening
-    elif isinstance(session.events[-2], ev.TooLoud):
-        hint = f"{words.hint_lowered} {words.hint_stopped}"
-    else:
-        hint = words.hint_stopped
-    practice = session.pending and session.pending.role is Role.PRACTICE
-    return f"{words.hint_practice} {hint}" if practice else hint
+        return words.hint_answer
+    if view.busy:
+        return words.hint_listening
+    if isinstance(view.session.events[-2], ev.TooLoud):
+        return f"{words.hint_lowered} {words.hint_stopped}"
+    return words.hint_stopped

@@ -27,7 +27,10 @@ _WAY_OUT_HEIGHT = 36
 
 
 class PatientWindow(QFrame):
-    """The patient's buttons. On a numeric keypad, A's keys are on the left and B's on the right."""
+    """The patient's buttons. On a numeric keypad, A's keys are on the left and B's on the right.
+
+    The patient is told to press A or B to listen, so those letters play a sound and never answer.
+    """
 
     closed = Signal()
 
@@ -37,7 +40,7 @@ class PatientWindow(QFrame):
         self.question = PatientLabel(bold=True)
         self.hint, self.introduction, self.way_out = PatientLabel(), PatientLabel(), PatientLabel()
         self.listen = [
-            OptionButton(name, partial(controller.listen, index), (key,))
+            OptionButton(name, partial(controller.listen, index), (key, name, f"Shift+{name}"))
             for index, (name, key) in enumerate(zip(OPTION_NAMES, "46", strict=True))
         ]
         self.answers = AnswerButtons(controller.answer)

@@ -12,7 +12,6 @@ from tuner.devices.space import Playable, Space, landmarks
 from tuner.errors import InputError
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.estimate import Estimate, is_precise
 from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
 from tuner.learning.settings.state import Acoustics, SettingsState
@@ -59,9 +58,6 @@ class SettingsSearch:
             fixed = (self._population, self._strategy, self._acoustics, self._seed)
             self._latest = (list(answers), SettingsState(self._space[1], *fixed, answers))
         return self._latest[1]
-
-    def is_precise(self, estimates: Sequence[Estimate]) -> bool:
-        return is_precise(self.device, estimates)
 
     def allows(self, option: Option, limits: Limits) -> bool:
         return bool(self._excess_db(self.device.vector(option)[None], limits) <= 0)

@@ -17,8 +17,9 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.inference.criteria import CriterionInputs
 from tuner.inference.criteria.best_setting import best_setting
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.estimate import CREDIBILITY, Estimate, Favourites
-from tuner.learning.likelihood import ANSWER_MODEL, tells_strength, win_chances
+from tuner.learning.estimate import CREDIBILITY, FEWEST_TO_SETTLE, Estimate, Favourites
+from tuner.learning.likelihood import ANSWER_MODEL, tells_strength
+from tuner.learning.obvious import AmongSettings
 from tuner.learning.population.prior import Population
 from tuner.learning.settings.noise import NoisyPosterior
 from tuner.learning.strategy import Strategy
@@ -26,8 +27,6 @@ from tuner.learning.strategy import Strategy
 _DRAWS = 768
 _WORTH_ASKING = 0.022
 """For the bundled aid, an answer worth this much takes about 0.04 dB off the error."""
-_OBVIOUS_JND = 2
-_OBVIOUS_CHOICES = 12
 # Each use of chance has a generator of its own, so that none depends on what ran before.
 _FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR = range(3)
 
@@ -148,20 +147,18 @@ class SettingsState:
 
     @property
     def settled(self) -> bool:
-        return self.worth < _WORTH_ASKING
+        return self._answered >= FEWEST_TO_SETTLE and self.worth < _WORTH_ASKING
 
-    def obvious_pair(self, certainty: float, rng: np.random.Generator) -> Pair | None:
-        device, best, others = self._device, self._centre, self._space.landmarks.astype(float)
-        levels = self._acoustics.loudest_db_spl(np.vstack([best, others])).values()
-        others = others[
-            np.all([level[1:] <= level[0] for level in levels], axis=0)
-            & self._acoustics.audible(others)
-            & (self._space.distance_jnd(others, best) >= _OBVIOUS_JND)
-        ]
-        chances = win_chances(self._gaps(best, others))
-        surest = np.argsort(chances)[-_OBVIOUS_CHOICES:]
-        worse = others[surest[chances[surest] >= certainty]]
-        return (self.estimate.setting, device.setting(rng.choice(worse))) if len(worse) else None
+    @cached_property
+    def obvious(self) -> AmongSettings:
+        return AmongSettings(
+            self._space,
+            self._acoustics.loudest_db_spl,
+            self._acoustics.audible,
+            self._device.vector(self.start),
+            self._centre,
+            self._inputs.draws,
+        )
 
     @one_blas_thread()
     def _gaps(self, vector: Floats, others: Floats) -> Floats:

@@ -8,7 +8,6 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 from tuner.devices.device import Device
-from tuner.learning.answers import AnsweredPair
 from tuner.session.material import Material
 
 MOST_GOALS = 8
@@ -43,7 +42,3 @@ class PlaceInVisit(BaseModel, frozen=True):
     """This counts the goals before this one."""
     first_session: str | None = None
     """This is the id of the visit's first session, in each session but that one."""
-    returning: bool = False
-    """This says whether each goal starts from the patient's answers at their last visit."""
-    earlier_goals: tuple[tuple[AnsweredPair, ...], ...] = ()
-    """These are the answers to each earlier goal, put in terms of this one's controls."""

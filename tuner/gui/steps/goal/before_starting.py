@@ -1,11 +1,8 @@
 """What to settle about this patient before any visit, whatever its goals."""
 
-from collections.abc import Iterable
-
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from tuner.app.library.languages import Languages
-from tuner.app.plan import SessionPlan
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
 from tuner.gui.common.consent_box import ConsentBox
@@ -35,12 +32,11 @@ class BeforeStarting(Card):
         self.needs = ScreenNeedsForm(languages, current, notice)
         self.clinician = QLineEdit(maxLength=60, placeholderText="Optional: for the report")
         self.clinician.setAccessibleName("Clinician")
-        self.returning, self.consent = QCheckBox(), ConsentBox()
-        self.returning.setAccessibleName("Start from their own answers")
+        self.consent = ConsentBox()
         notes = Scroll()
         notes.setWidget(panel(column(self.cautions, self._reminders, None)))
         self.add(Label("Before you start", "heading"), (notes, 1), self.needs, form(self.clinician))
-        self.add(self.consent, self.returning)
+        self.add(self.consent)
         self.clinician.editingFinished.connect(self._remember_clinician)
         self.consent.clicked.connect(self._set_consent)
 
@@ -52,15 +48,6 @@ class BeforeStarting(Card):
         self.consent.setChecked(self._current.patient.consents)
         self.needs.show_patient()
         self.clinician.setText(Station.load(self._audio_output.folder).clinician)
-
-    def offer_returning(self, plans: Iterable[SessionPlan]) -> None:
-        """Offer the patient's earlier answers, if any of these sessions could start from them."""
-        dates = [plan.last_visit.date for plan in plans if plan.last_visit]
-        self.returning.setVisible(bool(dates))
-        if dates:
-            self.returning.setText(f"{self.returning.accessibleName()} of {max(dates)}")
-        else:
-            self.returning.setChecked(False)
 
     def _remember_clinician(self) -> None:
         name = self.clinician.text().strip()

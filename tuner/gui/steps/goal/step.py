@@ -107,7 +107,6 @@ class GoalStep(QWidget):
     def _forget_plans(self) -> None:
         self._plans = {}
         self.levels.forget()
-        self.before.offer_returning([])
 
     def _plan_again(self) -> None:
         self._plans = {}
@@ -152,7 +151,6 @@ class GoalStep(QWidget):
             self.levels.show_waiting()
         else:
             self.levels.show_plans(list(plans.values()))
-            self.before.offer_returning(plans.values())
 
     def _preview(self, goals: Sequence[Goal]) -> None:
         with self._notice.catching():

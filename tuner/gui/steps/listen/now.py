@@ -9,8 +9,17 @@ from tuner.gui.common.theme import SERIES_COLOURS
 from tuner.gui.common.widgets import Button, Card, Label, mark, row
 from tuner.gui.steps.listen.facts import Facts
 from tuner.reports import phrases, status
+from tuner.session.consistency import Consistency
+from tuner.session.state import Session
 
 _ROOMY_LINES = 4
+
+
+def inattention(session: Session) -> str:
+    """Say what to do about missed obvious pairs, or nothing if there is no need."""
+    if session.result or Consistency.of(session).attentive:
+        return ""
+    return "The patient has missed two obvious pairs. Pause, and explain the task again."
 
 
 class NowPanel(Card):

@@ -10,7 +10,7 @@ from tuner.gui.common.widgets import Button, Label, Pages, column, panel, row
 from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.steps.listen.blind_check import BlindCheckCard
 from tuner.gui.steps.listen.meters import Meters
-from tuner.gui.steps.listen.now import NowPanel
+from tuner.gui.steps.listen.now import NowPanel, inattention
 from tuner.reports import status
 from tuner.session.progress import Progress, typical_minutes
 from tuner.session.protocol import EXTRA_PAIRS
@@ -36,6 +36,8 @@ class ListenStep(QWidget):
         self.reverse = Button("Reverse it…", self._reverse)
         self._pressed = panel(row((self.press, 1), self.reverse))
         self._pressed.hide()
+        self.inattention = Label(role="warning", wrap=True)
+        self.inattention.hide()
         self.goal = Label(role="heading")
         self.later = Label(role="muted", wrap=True)
         self.end_visit = Button("", self._end_visit)
@@ -56,7 +58,7 @@ class ListenStep(QWidget):
         heading = column(self.status, self.limit, spacing=0)
         top = row((heading, 1), self._meters, *buttons)
         self._cards = Pages(panel(grid), self.check)
-        self.setLayout(column(top, self._visit, self._pressed, (self._cards, 1)))
+        self.setLayout(column(top, self._visit, self._pressed, self.inattention, (self._cards, 1)))
         controller.changed.connect(self._show)
 
     def _reverse(self) -> None:
@@ -107,6 +109,8 @@ class ListenStep(QWidget):
         self.more.setEnabled(view.session.may_extend)
         self.press.setText(status.last_press(view.session))
         self._pressed.setVisible(bool(self.press.text()) and view.stage is not Stage.DONE)
+        self.inattention.setText(inattention(session))
+        self.inattention.setVisible(bool(self.inattention.text()))
         self.status.setText(_doing(view))
         just_paused = view.stage is Stage.PAUSED and not self.go_on.isVisible()
         self.go_on.setVisible(view.stage is Stage.PAUSED)
