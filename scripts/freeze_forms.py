@@ -24,6 +24,7 @@ from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
 from tuner.session.events import EVENT
 from tuner.session.visits.goal import Goal
+from tuner.storage.fittings import Fitting
 from tuner.storage.patient import Hearing
 from tuner.storage.upgrades import current_version
 
@@ -42,6 +43,7 @@ def forms() -> dict[str, str]:
     in_store = {
         "event": EVENT,
         "hearing": TypeAdapter(Hearing),
+        "fitting": TypeAdapter(Fitting),
         "topic": TypeAdapter(Topic),
         "lesson": TypeAdapter(list[AnsweredPair]),
         "device": TypeAdapter(Device),

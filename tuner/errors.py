@@ -22,6 +22,10 @@ class StoreError(TunerError):
     """The records cannot be opened, read or written."""
 
 
+class DiskError(StoreError):
+    """The records cannot be used for now, and may be once their disk or folder is put right."""
+
+
 class AudioError(TunerError):
     """The sound cannot be played."""
 

@@ -7,9 +7,11 @@ from threading import Event
 import numpy as np
 
 from tests.measuring import loudest_125_ms_db
+from tuner.app import kinds
 from tuner.app.planning import aid_setup
 from tuner.app.running.runner import Runner
 from tuner.app.running.tryout import Tried, Tryout
+from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
 from tuner.audio.playback.player import Playback
@@ -188,6 +190,16 @@ def try_once(tryout, player, option, tried=Tried.ADJUSTMENT, **by_ear):
     player.script = [whole_then_stop]
     tryout.play(tried, Variant(option=option, by_ear=by_ear), Event())
     return player.sounds[-1]
+
+
+def visit_report(records, chosen=None):
+    """The report of a visit, for a patient of whom nothing else is known."""
+    hearing = Safeguards.assumed(records[0].session.setup).hearing
+    return kinds.visit_report(records, Safeguards.of(hearing, records), chosen)
+
+
+def report_of(record):
+    return visit_report([record]).report
 
 
 def finish(runner):

@@ -3,8 +3,15 @@
 import numpy as np
 import pytest
 
-from tests.app.helpers import GO, answer_as_expected, begin, calibrate, hearing, loudest_db_spl
-from tuner.app.kinds import report_of
+from tests.app.helpers import (
+    GO,
+    answer_as_expected,
+    begin,
+    calibrate,
+    hearing,
+    loudest_db_spl,
+    report_of,
+)
 from tuner.app.running.runner import Runner
 from tuner.errors import AudioError, InputError
 from tuner.hearing.audiology.audiogram import Ear

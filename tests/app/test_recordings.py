@@ -7,10 +7,18 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.app.helpers import GO, answer, calibrate, shortened, try_once, tryout_of, with_level
+from tests.app.helpers import (
+    GO,
+    answer,
+    calibrate,
+    report_of,
+    shortened,
+    try_once,
+    tryout_of,
+    with_level,
+)
 from tests.measuring import loudest_125_ms_db
 from tuner.app.exporting import formats
-from tuner.app.kinds import report_of
 from tuner.app.library.catalogue import Library
 from tuner.app.planning import recordings_setup
 from tuner.app.running.runner import Runner

@@ -6,9 +6,9 @@ import json
 import numpy as np
 from PySide6.QtCore import Qt
 
+from tests.app.helpers import visit_report
 from tests.gui.driving import Driver, pdf_pages
 from tuner import load_device
-from tuner.app.kinds import visit_report
 from tuner.app.running.tryout import Tried
 from tuner.app.running.view import Stage
 from tuner.audio.playback.player import SilentPlayer

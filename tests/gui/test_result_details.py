@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QWidget
 
-from tuner.app.kinds import report_of
+from tests.app.helpers import report_of
 from tuner.gui.steps.result.details import Details
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from tests.app.helpers import visit_report
 from tests.gui.held_player import HeldPlayer
 from tests.reports.visits import RESULTS, stored_visit
-from tuner.app.kinds import visit_report
 from tuner.app.running.tryout import Tried
 from tuner.gui.common import dialogs
 from tuner.gui.pages.appointment import Step

@@ -7,8 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from tests.app.helpers import GO, ScriptedPlayer, prefer_nearer, with_level
-from tuner.app.kinds import report_of
+from tests.app.helpers import GO, ScriptedPlayer, prefer_nearer, report_of, with_level
 from tuner.app.library.catalogue import Library
 from tuner.app.population import clinic
 from tuner.app.running.runner import Runner

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
+from tests.app.helpers import report_of, visit_report
 from tests.gui.driving import pdf_pages
 from tests.reports.typing_in import typed_in
-from tuner.app.kinds import report_of, visit_report
 from tuner.app.library.wording import bundled_translations, left_in_english, load_wording
 from tuner.gui.paper.pdf import report_pdf
 from tuner.reports.printed.take_home import take_home

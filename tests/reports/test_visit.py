@@ -9,13 +9,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.app.helpers import ScriptedPlayer, set_ceiling
+from tests.app.helpers import ScriptedPlayer, set_ceiling, visit_report
 from tests.gui.driving import pdf_pages
 from tests.reports.typing_in import typed_in
 from tests.reports.visits import LOSS, RESULTS, stored_visit
 from tuner.app import review
 from tuner.app.exporting import formats
-from tuner.app.kinds import visit_report
 from tuner.app.library.wording import bundled_translations, load_wording
 from tuner.app.stimuli import pressure_of, stimuli_of
 from tuner.errors import InputError

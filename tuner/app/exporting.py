@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from tuner.app.kinds import kind_of, visit_report
+from tuner.app.kinds import kind_of
 from tuner.app.library.catalogue import Library
 from tuner.app.sample_export import sample_wav
 from tuner.devices.options import Option
@@ -43,35 +43,32 @@ class Format:
     def serves(self, record: Record) -> bool:
         return self.kind in (None, record.session.setup.compared.kind)
 
-    def content(self, record: Record, visit: Sequence[Record] = ()) -> bytes:
-        """Export this session, with the others of its visit if there are any."""
-        if not self.serves(record):
+    def content(self, visit: VisitReport) -> bytes:
+        if not self.serves(visit.record):
             raise InputError("This session compared recordings, so it has no gains")
-        return self.exporter(visit_report(visit or [record], record.id))
+        return self.exporter(visit)
 
-    def write(self, path: Path, record: Record, visit: Sequence[Record]) -> None:
-        write_bytes(path, self.content(record, visit), for_services=self.for_services)
+    def write(self, path: Path, visit: VisitReport) -> None:
+        write_bytes(path, self.content(visit), for_services=self.for_services)
 
     def file_name(self, record: Record) -> str:
         """Give a file name that is valid on every system, whatever the patient's code."""
         code, day = re.sub(r"[^\w-]+", "_", record.patient), record.session.started.at.date()
-        name = record.id
-        if (place := record.session.setup.visit) and self.whole_visit:
-            name = place.first_session or name
-        elif place:
+        name = record.visit if self.whole_visit else record.id
+        if (place := record.session.setup.visit) and not self.whole_visit:
             name += f"_{place.goal.name}"
         kind = "" if self.suffix == f".{self.name}" else f"_{self.name}"
         return f"tuner_{code}_{day}_{name}{kind}{self.suffix}"
 
 
 def formats(
-    report_pdf: Callable[[Sequence[Record], HomeWords], bytes], library_store: LibraryStore
+    report_pdf: Callable[[VisitReport, HomeWords], bytes], library_store: LibraryStore
 ) -> dict[str, Format]:
     """Give every format by name. Drawing the PDF takes Qt, so the caller supplies that."""
 
     def pdf(visit: VisitReport) -> bytes:
         words = Library(library_store).wording(visit.record.session.setup.language)
-        return report_pdf([each.record for each in visit.sessions], words)
+        return report_pdf(visit, words)
 
     before, after = (partial(sample_wav, library_store, each) for each in (False, True))
     known = [

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from tuner.app.kinds import visit_report
 from tuner.app.safeguards import Safeguards
 from tuner.reports.side_by_side import MOST_VISITS
+from tuner.reports.visit import VisitReport
 from tuner.session.state import State
 from tuner.storage.patient import Patient
 from tuner.storage.store import Record, Store
@@ -18,6 +20,7 @@ class SafeguardsReader:
         self._records: dict[str, Record] = {}
 
     def of_patient(self, patient: Patient, running: str = "") -> Safeguards:
+        self._store.save_unsaved()
         hearing = (self._store.patient(patient.code) or patient).hearing
         counts = self._store.event_counts(patient)
         for session_id, count in counts.items():
@@ -31,14 +34,18 @@ class SafeguardsReader:
         return self.of_patient(self._store.patient_of(record.id), record.id)
 
 
+def visit_now(store: Store, session_id: str) -> VisitReport:
+    """Report on this session's visit, as the patient's record judges it today."""
+    safeguards = SafeguardsReader(store).of_patient(store.patient_of(session_id))
+    return visit_report(store.visit(session_id), safeguards, session_id)
+
+
 def comparable(store: Store, record: Record) -> list[Record]:
     """List this result and the latest of other visits on the same device, the oldest first."""
     patient, identity = store.patient(record.patient), record.session.setup.topic.subject.identity
-    place = record.session.setup.visit
-    visit = (place and place.first_session) or record.id
     others = (
         each
-        for each in (_finished(store, patient, except_visit=visit) if patient else ())
+        for each in (_finished(store, patient, except_visit=record.visit) if patient else ())
         if each.session.setup.topic.subject.identity == identity
     )
     return sorted([record, *islice(others, MOST_VISITS - 1)], key=lambda r: r.session.started.at)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tuner.app.safeguards import Safeguards
 from tuner.arrays import Floats
 from tuner.audio.stimuli.aid import AidStimuli
 from tuner.audio.stimuli.protocol import Stimuli
@@ -19,8 +20,8 @@ from tuner.devices.device import Device
 from tuner.devices.options import Option
 from tuner.devices.recording_set import RecordingSet
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.dsp.output_stage import Limit
+from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.inference.trials import Trials
 from tuner.learning.features import Basis, Table
 from tuner.learning.population import pooling, profiles
@@ -34,11 +35,9 @@ from tuner.reports.aid.description import AidDescription
 from tuner.reports.description import Description
 from tuner.reports.exports import sessions_table
 from tuner.reports.recordings import RecordingsDescription
-from tuner.reports.report import Report
 from tuner.reports.visit import Described, VisitReport
 from tuner.session.material import Material
 from tuner.session.state import Session
-from tuner.session.visits.recommendation import recommendation, result_setting
 from tuner.storage.store import Record
 
 Subject = Device | RecordingSet
@@ -58,12 +57,8 @@ class Kind:
     silent_search: Callable[[Any, Population, int], StateAfter]
     """This gives a seeded search that has no sound, and so no limit."""
     stimuli: Callable[[Any, Material, ClipReader], Stimuli]
-    description: Callable[[Session, Any, Sequence[Session]], Description]
-    """This describes a session, given what it compares and all the sessions of its visit."""
-    result: Callable[[Session], Option]
-    """This gives the option that the report describes as the result."""
-    recommended_fit: Callable[[Session, Sequence[Session]], Fit | None]
-    """This gives the fit that a visit recommends for the programme that a session bears on."""
+    description: Callable[[Session, Any, Sequence[Session], FittingRange], Description]
+    """This describes a session, given what it compares, its visit and today's fitting range."""
     table_features: Callable[[Any, Sequence[Option]], sessions_table.Described]
     """This gives the features that options have in the table of all sessions."""
 
@@ -91,8 +86,6 @@ _KINDS: dict[type, Kind] = {
         ),
         stimuli=AidStimuli,
         description=AidDescription,
-        result=result_setting,
-        recommended_fit=lambda session, visit: recommendation(session, visit).fit,
         table_features=sessions_table.setting_features,
     ),
     RecordingSet: Kind(
@@ -102,9 +95,9 @@ _KINDS: dict[type, Kind] = {
         profiles=profiles.likings,
         silent_search=_silent_recordings_search,
         stimuli=RecordingStimuli,
-        description=lambda session, compared, _: RecordingsDescription(session, compared),
-        result=lambda session: session.estimate.setting,
-        recommended_fit=lambda *_: None,
+        description=lambda session, compared, _, today: RecordingsDescription(
+            session, compared, today
+        ),
         table_features=sessions_table.recording_features,
     ),
 }
@@ -118,17 +111,19 @@ def starter_of(subject: Subject) -> Population:
     return kind_of(subject).starter(subject)
 
 
-def description_of(session: Session, visit: Sequence[Session] = ()) -> Description:
+def description_of(
+    session: Session, visit: Sequence[Session] = (), safeguards: Safeguards | None = None
+) -> Description:
+    """Describe a session. One that is still running needs no visit, and no record to judge it."""
     compared = session.setup.compared
-    return kind_of(compared.subject).description(session, compared, visit or [session])
+    today = (safeguards or Safeguards.assumed(session.setup)).fitting_range(compared.worn)
+    return kind_of(compared.subject).description(session, compared, visit or [session], today)
 
 
-def report_of(record: Record) -> Report:
-    return Report(record, description_of(record.session))
-
-
-def visit_report(records: Sequence[Record], chosen: str | None = None) -> VisitReport:
+def visit_report(
+    records: Sequence[Record], safeguards: Safeguards, chosen: str | None = None
+) -> VisitReport:
     """Report on all of a visit's sessions. By default, the first is the chosen one."""
     sessions = [each.session for each in records]
-    described = [Described(each, description_of(each.session, sessions)) for each in records]
+    described = [Described(r, description_of(r.session, sessions, safeguards)) for r in records]
     return VisitReport(described, chosen or records[0].id)

@@ -33,6 +33,7 @@ class SessionPlan:
             connection = audio_output.connect()
             if connection.fault:
                 raise AudioError(connection.fault)
+            setup = planning.from_safe_start(setup, safeguards)
             stimuli = stimuli_of(setup, store.library_store)
             conditions = planning.conditions(stimuli, setup, connection, safeguards)
         except TunerError as error:

@@ -74,32 +74,57 @@ def recordings_setup(
     return _setup(hearing, compared, material)
 
 
-def conditions(
-    stimuli: Stimuli, setup: Setup, connection: Connection, safeguards: Safeguards | None = None
-) -> Conditions:
-    """Work out a session's conditions on this output, even if there is too little headroom.
+def for_findings_only(setup: Setup) -> Setup:
+    return revised(setup, compared=revised(AidSetup.of(setup), findings_only=True))
 
-    Without ``safeguards`` the patient has no record: the setup's audiogram is all that is known.
-    """
-    compared, calibration = setup.compared, connection.calibration
-    safeguards = safeguards or Safeguards(
-        Hearing(audiogram=compared.audiogram, chosen_modes=compared.start.modes)
-    )
+
+def from_safe_start(setup: Setup, safeguards: Safeguards) -> Setup:
+    """Give the setup with its start inside the fitting range, which the worn fit may not be."""
+    if setup.compared.findings_only:
+        return setup
+    compared = AidSetup.of(setup)
+    within = safeguards.fitting_range(compared.worn)
+    starts = (within.brought_in(compared.start), compared.worn)
+    start = next((each for each in starts if not within.passed(each)), compared.start)
+    return revised(setup, compared=compared.with_start(start))
+
+
+def conditions(
+    stimuli: Stimuli, setup: Setup, connection: Connection, safeguards: Safeguards
+) -> Conditions:
+    """Work out a session's conditions on this output, even if there is too little headroom."""
+    calibration = connection.calibration
     safeguards.require_limit_known(setup, calibration is not None)
+    visit = setup.visit.first_session if setup.visit else None
+    safeguards.require_still_worn(setup.compared.worn, visit)
     safeguards.require_dose_left()
     ceiling_db_spl = connection.station.ceiling_db_spl
     headroom = safeguards.headroom(setup, stimuli.forecast, calibration, ceiling_db_spl)
     # A simulated listener answers from the settings, so it needs no calibration.
     at_own_level = (calibration or setup.simulated) and not headroom.lowered_db
-    if setup.visit and setup.visit.goal.own_level and not at_own_level:
+    if setup.needs_real_level and not at_own_level:
         unlowered = "leave it out, or raise this patient’s ceiling if that sets the limit"
         remedy = unlowered if calibration else "calibrate the output"
         raise InputError(f"This goal needs its sound at its real level: {remedy}")
-    return Conditions(
+    levels = Conditions(
         headroom=headroom,
-        untuned=stimuli.untuned(headroom.lowered_db),
         earlier_dose=safeguards.weekly_dose,
         station_ceiling_db_spl=ceiling_db_spl,
+    )
+    return for_advice(levels, stimuli, setup, safeguards)
+
+
+def for_advice(
+    planned: Conditions, stimuli: Stimuli, setup: Setup, safeguards: Safeguards
+) -> Conditions:
+    """Give the conditions with what makes a result fit to wear: its range, and its loudness."""
+    compared = setup.compared
+    matched = not (planned.at_real_level or setup.needs_real_level)
+    return revised(
+        planned,
+        untuned=stimuli.untuned(planned.headroom.lowered_db, matched),
+        loudness=stimuli.loudness if matched else None,
+        fitting_range=None if compared.findings_only else safeguards.fitting_range(compared.worn),
     )
 
 

@@ -41,15 +41,15 @@ def preview(
         setup, stimuli.forecast, calibration, connection.station.ceiling_db_spl
     ).limits
 
-    lowered_db = 0.0
+    lowered_db, fit = 0.0, setup.compared.start
     if calibration:
-        start = stimuli.pressure(stimuli.start, excerpts.SAMPLE)
+        start = stimuli.pressure(stimuli.start, fit, excerpts.SAMPLE)
         lowered_db = max(rms_db(channel) for channel in start.T) - _LEVEL_DB_SPL
         soft = dict.fromkeys(Ear, Limit.at(_LEVEL_DB_SPL + _ROOM_DB))
         output = calibration.output(strictest(limits, soft))
     else:
         output = uncalibrated.output(stimuli.forecast, SOFT_DBFS, limits)
-    pressure = stimuli.pressure(stimuli.start, excerpts.SAMPLE, lowered_db)
+    pressure = stimuli.pressure(stimuli.start, fit, excerpts.SAMPLE, lowered_db)
     audio_output.play(output, pressure, stop)
 
 

@@ -1,33 +1,26 @@
 """The audiologist can adjust a result by hand, add notes, and make it the present fit."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
-from tuner.app.history import SafeguardsReader
-from tuner.app.kinds import kind_of
-from tuner.app.running import guard
-from tuner.app.station.settings import Station
-from tuner.app.stimuli import pressure_of, stimuli_of
+from tuner.app.history import SafeguardsReader, visit_now
+from tuner.app.safeguards import Safeguards
 from tuner.errors import InputError
-from tuner.hearing.audiology.audiogram import CHANNELS
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.present_gains import by_cell, insertion_gain_db
 from tuner.hearing.audiology.quantities import Quantity
-from tuner.hearing.dsp.output_stage import strictest
-from tuner.hearing.levels import loudest_db
+from tuner.hearing.safety.fitting_range import Edge
+from tuner.reports.aid.description import AidDescription
 from tuner.session import events as ev
-from tuner.session.setup import Setup
 from tuner.session.state import Session, State
 from tuner.session.visits.recommendation import is_complaint
+from tuner.storage.fittings import Fitting, Origin
 from tuner.storage.patient import Hearing, Patient
 from tuner.storage.store import Record, Store
 from tuner.validation import revised
 
 
 def result(session: Session) -> ev.Variant:
-    """Give the result as the report describes it."""
-    return ev.Variant(option=kind_of(session.setup.compared.subject).result(session))
+    return ev.Variant(option=session.estimate.setting)
 
 
 def outcome(session: Session) -> ev.Variant:
@@ -35,28 +28,67 @@ def outcome(session: Session) -> ev.Variant:
     return (session.override and session.override.variant) or result(session)
 
 
-def recommended_fit(session: Session, visit: Sequence[Record]) -> Fit | None:
-    """Give the whole fit for the programme that this session of a visit bears on."""
-    sessions = [each.session for each in visit]
-    return kind_of(session.setup.compared.subject).recommended_fit(session, sessions)
+def adjusted_fit(session: Session, variant: ev.Variant, safeguards: Safeguards) -> Fit:
+    """Give the fit for the audiologist's own setting, held within today's fitting range."""
+    setup, conditions = session.setup, session.conditions
+    within = safeguards.fitting_range(setup.compared.worn)
+    if not (setup.compared.findings_only or Edge.UNAIDED in within.passed(setup.compared.start)):
+        conditions = revised(conditions, fitting_range=within)
+    return setup.compared.delivery(setup.material, conditions).fit(variant.option, variant.by_ear)
 
 
 def adjust(store: Store, session_id: str, variant: ev.Variant | None) -> Record:
-    """Keep the audiologist's own choice beside the result, or with ``None`` withdraw it."""
+    """Keep the audiologist's own choice beside the result.
+
+    ``None`` withdraws it, and with it any fitting that it has become.
+    """
     record = store.record(session_id)
     if variant is None:
-        return store.append(record, ev.Adjusted(option=None))
-    over_limit = _over_limit(store, record, variant)
-    kept = ev.Adjusted(option=variant.option, by_ear=variant.by_ear, over_limit=over_limit)
-    return store.append(record, kept)
+        return store.append(record, ev.Adjusted(option=None, fit=None))
+    fit = adjusted_fit(record.session, variant, SafeguardsReader(store).of_session(record))
+    return store.append(record, ev.Adjusted(option=variant.option, by_ear=variant.by_ear, fit=fit))
 
 
-def with_override_checked(store: Store, record: Record) -> Record:
-    """After the limit has changed, record anew whether the kept adjustment passes it."""
-    override = record.session.override
-    if override and override.over_limit != _over_limit(store, record, outcome(record.session)):
-        return adjust(store, record.id, override.variant)
-    return record
+def apply(store: Store, session_id: str) -> Patient:
+    """Make the fit of this session's programme the patient's present fit, if today's record allows.
+
+    It stores the gains themselves and not a change, so doing it twice is the same as once.
+    """
+    visit = visit_now(store, session_id)
+    description = AidDescription.of(visit.report.description)
+    if description.objection:
+        raise InputError(description.objection.removesuffix("."))
+    fit, patient = description.recommendation.fit, store.patient_of(session_id)
+    if fit is None:
+        raise InputError("This session recommends no change: keep an adjustment first")
+    for cell, gain_db in by_cell(fit.tables).items():
+        insertion_gain_db(gain_db, cell, Quantity.INSERTION_GAIN)  # It refuses the impossible.
+    if is_present(fit, patient.hearing):
+        return patient
+    session, place = visit.record.session, visit.record.session.setup.visit
+    own_programme = visit.report.stands and not is_complaint(session)
+    sources = [visit.record] if own_programme else [r.record for r in visit.reports]
+    overrides = [
+        each.id
+        for each in sources
+        if each.session.override and (own_programme or is_complaint(each.session))
+    ]
+    fitting = Fitting(
+        origin=Origin.OVERRIDE if overrides else Origin.SESSION,
+        gains=fit.tables,
+        programme=place.goal.name if place and own_programme else None,
+        visit=visit.record.visit,
+        overrides=overrides,
+    )
+    # New gains could otherwise change the coupling that is suggested.
+    couplings = fit.couplings | patient.hearing.chosen_couplings
+    hearing = revised(patient.hearing.fitted(fitting), chosen_couplings=couplings)
+    store.save_patient(patient := replace(patient, hearing=hearing))
+    return patient
+
+
+def is_present(fit: Fit, hearing: Hearing) -> bool:
+    return all(hearing.present_gains.get(ear) == table for ear, table in fit.tables.items())
 
 
 def note(store: Store, session_id: str, noted: ev.Noted) -> Record:
@@ -86,77 +118,3 @@ def close_visit(store: Store, session_id: str) -> Record:
 
 def abandon(store: Store, session_id: str) -> None:
     store.append(store.record(session_id), ev.Abandoned())
-
-
-@dataclass(frozen=True)
-class Adoption:
-    """This makes one programme's fit the patient's present gains, which start the next visit.
-
-    It writes the gains themselves and not a change, so doing it twice is the same as once.
-    """
-
-    session_id: str
-    fit: Fit
-    replaces_gains: bool
-    over_limit: bool
-
-    @classmethod
-    def of(cls, store: Store, session_id: str) -> Self:
-        record, visit = store.record(session_id), store.visit(session_id)
-        fit = recommended_fit(record.session, visit)
-        if fit is None:
-            raise InputError("This session recommends no change: keep an adjustment first")
-        for cell, gain_db in by_cell(fit.tables).items():
-            insertion_gain_db(gain_db, cell, Quantity.INSERTION_GAIN)  # It refuses the impossible.
-        present = store.patient_of(session_id).hearing.present_gains
-        replaces = any(present.get(ear, table) != table for ear, table in fit.tables.items())
-        # The complaints' fit serves in each of their scenes.
-        shared = is_complaint(record.session)
-        scenes = [each for each in visit if is_complaint(each.session)] if shared else [record]
-        over_limit = any(_fit_over_limit(store, each, fit) for each in scenes)
-        return cls(session_id, fit, replaces, over_limit)
-
-    def save(self, store: Store) -> Patient:
-        patient = store.patient_of(self.session_id)
-        hearing = revised(
-            patient.hearing,
-            present_gains=patient.hearing.present_gains | self.fit.tables,
-            # The outcome is whole, so no compression may be added to it.
-            medium_only=tuple(e for e in patient.hearing.medium_only if e not in self.fit.tables),
-            # New gains could otherwise change the coupling that is suggested.
-            chosen_couplings=self.fit.couplings | patient.hearing.chosen_couplings,
-        )
-        store.save_patient(patient := replace(patient, hearing=hearing))
-        return patient
-
-
-def is_present(fit: Fit, hearing: Hearing) -> bool:
-    return all(hearing.present_gains.get(ear) == table for ear, table in fit.tables.items())
-
-
-def _over_limit(store: Store, record: Record, variant: ev.Variant) -> bool:
-    return _passes_limit(store, record, record.session.setup, variant)
-
-
-def _fit_over_limit(store: Store, record: Record, fit: Fit) -> bool:
-    setup = record.session.setup
-    fitted = revised(setup, compared=revised(setup.compared, start=fit))
-    return _passes_limit(store, record, fitted, ev.Variant(option=setup.compared.start_option))
-
-
-def _passes_limit(store: Store, record: Record, played: Setup, variant: ev.Variant) -> bool:
-    """Say whether any excerpt would pass the session's limit, or the one that is now in force."""
-    session = record.session
-    start, stimuli = (stimuli_of(each, store.library_store) for each in (session.setup, played))
-    safeguards = SafeguardsReader(store).of_session(record)
-    ceiling_db_spl = Station.load(store.folder).ceiling_db_spl
-    now = guard.headroom_now(
-        session, start.forecast, safeguards, session.calibration, ceiling_db_spl
-    )
-    limits = strictest(now.limits, session.limits)
-    limits_db_spl = [limits[ear].loudest_db_spl for ear in CHANNELS]
-    lowered_db = session.conditions.headroom.lowered_db
-    return any(
-        (loudest_db(pressure_of(stimuli, variant, excerpt, lowered_db)) > limits_db_spl).any()
-        for excerpt in range(len(session.setup.material.excerpts))
-    )

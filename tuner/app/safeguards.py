@@ -1,7 +1,7 @@
-"""The safeguards say what may be played to one patient, from the facts as they are now.
+"""The safeguards say what one patient may be played and advised, from the facts as they are now.
 
 The facts are the patient's record, the station, "Too loud" and the week's dose. Planning a session,
-every sound of a session, and every preview ask here, and nowhere else.
+every sound, every preview and every report ask here, and nowhere else.
 """
 
 import math
@@ -12,10 +12,11 @@ from typing import Self
 
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.audiology.fit import EarMode
+from tuner.hearing.audiology.fit import EarMode, Fit
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.safety import discomfort, uncalibrated
 from tuner.hearing.safety.calibration import Calibration
+from tuner.hearing.safety.fitting_range import FittingRange, Refusal
 from tuner.hearing.safety.headroom import Headroom
 from tuner.session import events as ev
 from tuner.session.limits import exposure
@@ -23,22 +24,27 @@ from tuner.session.setup import Setup
 from tuner.session.state import Session
 from tuner.storage.patient import Hearing
 from tuner.storage.store import Record
+from tuner.validation import revised
 
 _DOSE_SPENT = 0.95
 """With less than a twentieth of a week's dose left, no session starts or resumes."""
 _DOSE_PERIOD = timedelta(days=7)
 _UNCALIBRATED_PERIOD = timedelta(days=1)
 """A limit in dBFS means something only while the system volume is likely to be the same."""
+_SAME_START_DB = 1
 _CALIBRATE = "calibrate the output on the Station page"
 
 
 @dataclass(frozen=True)
 class Press:
-    """A press of "Too loud" on a calibrated output binds later sessions until it is cleared."""
+    """A press of "Too loud" binds later sessions, and all advice, until it is cleared."""
 
     name: str
+    session: str
     at: datetime
     limits_db_spl: dict[Ear, float]
+    """On an uncalibrated output there are none."""
+    refusals: tuple[Refusal, ...]
 
 
 @dataclass(frozen=True)
@@ -56,20 +62,32 @@ class Safeguards:
     dose: Mapping[Ear, float] = field(default_factory=lambda: dict.fromkeys(Ear, 0.0))
     """This is what each ear has had in the last seven days, as a share of a week's allowance."""
     uncalibrated_presses: tuple[UncalibratedPress, ...] = ()
+    running: str = ""
+    """This session holds the limits of its own presses, so that it can reverse them."""
 
     @classmethod
     def of(cls, hearing: Hearing, records: Sequence[Record], running: str = "") -> Self:
-        """Gather the facts from a patient's sessions. The running one keeps its own presses."""
+        """Gather the facts from a patient's sessions."""
         calibrated = [record for record in records if record.session.calibrated]
         since = datetime.now(UTC) - _DOSE_PERIOD
         plays = [p for each in calibrated for p in each.session.logged(ev.Played) if p.at > since]
-        presses = (press for each in calibrated if each.id != running for press in _presses(each))
+        presses = (press for each in records for press in _presses(each))
         return cls(
             hearing,
             tuple(press for press in presses if press.name not in hearing.cleared_presses),
             {ear: sum(play.readings[ear].dose for play in plays) for ear in Ear},
             tuple(press for each in records for press in _uncalibrated_presses(each.session)),
+            running,
         )
+
+    @classmethod
+    def assumed(cls, setup: Setup) -> Self:
+        """Give the safeguards of a patient of whom nothing is known but this setup."""
+        compared, worn = setup.compared, setup.compared.worn
+        hearing = Hearing(
+            audiogram=compared.audiogram, chosen_modes=worn.modes, chosen_couplings=worn.couplings
+        )
+        return cls(hearing.measured(worn.tables))
 
     @property
     def weekly_dose(self) -> float:
@@ -77,11 +95,40 @@ class Safeguards:
 
     @property
     def too_loud_db_spl(self) -> dict[Ear, float]:
-        by_ear = {
-            ear: [each.limits_db_spl[ear] for each in self.presses if ear in each.limits_db_spl]
-            for ear in Ear
-        }
-        return {ear: min(levels) for ear, levels in by_ear.items() if levels}
+        return _strictest([each for each in self.presses if each.session != self.running])
+
+    def fitting_range(self, worn: Fit) -> FittingRange:
+        """Give the range that the record now sets, for changes to this fit."""
+        hearing = _coupled_like(worn, self.hearing)
+        try:
+            reference = hearing.reference()
+        except InputError:
+            reference = worn.unaided()
+        return FittingRange(
+            audiogram=hearing.audiogram,
+            reference=reference,
+            worn=worn.tables,
+            too_loud_db_spl=_strictest(self.presses),
+            refusals=[refusal for each in self.presses for refusal in each.refusals],
+            most_sii_loss=hearing.most_sii_loss,
+        )
+
+    def is_still_worn(self, worn: Fit, visit: str | None) -> bool:
+        """Say whether the record gives this fit, apart from what this visit has applied."""
+        others = tuple(each for each in self.hearing.fittings if not visit or each.visit != visit)
+        try:
+            now = _coupled_like(worn, revised(self.hearing, fittings=others)).starting_fit()
+        except InputError:
+            return not worn.tables
+        same = now.apart_db(worn) < _SAME_START_DB and now.couplings == worn.couplings
+        return same or not worn.tables
+
+    def require_still_worn(self, worn: Fit, visit: str | None) -> None:
+        if not self.is_still_worn(worn, visit):
+            raise InputError(
+                "The patient’s starting fit has changed since this visit began, so its sounds are "
+                "out of date. Its answers are kept: start a new visit"
+            )
 
     def too_loud_dbfs(self, output_name: str) -> dict[Ear, float]:
         """Give each ear's limit on an uncalibrated output. With no press it is infinite."""
@@ -125,7 +172,7 @@ class Safeguards:
             discomfort.limit_db_spl(hearing.audiogram, ear, free_field_db) for ear in Ear
         )
         silent = EarMode.SILENT in map(hearing.mode, Ear)
-        if silent or hearing.intolerant or self.presses or lowest_db_spl < level_db_spl:
+        if silent or hearing.intolerant or self.too_loud_db_spl or lowest_db_spl < level_db_spl:
             raise InputError(
                 "The open patient may be wearing the earphones, and has a silent or untested "
                 "ear, or finds sounds too loud. Preview in their appointment keeps to their limits"
@@ -154,7 +201,7 @@ class Safeguards:
             raise InputError(
                 f"A patient who finds sounds too loud needs a limit in dB SPL: {_CALIBRATE}"
             )
-        if self.presses:
+        if self.too_loud_db_spl:
             raise InputError(
                 f"“Too loud” has set this patient a limit in dB SPL: {_CALIBRATE}, or clear it"
             )
@@ -163,14 +210,32 @@ class Safeguards:
 
 def _presses(record: Record) -> list[Press]:
     session = record.session
+    ears = session.limit_history.bounds if session.calibrated else {}
     return [
         Press(
             f"{record.id}:{session.events.index(press)}",
+            record.id,
             press.at,
-            {ear: press.limits[ear].loudest_db_spl for ear in session.limit_history.bounds},
+            {ear: press.limits[ear].loudest_db_spl for ear in ears},
+            press.refusals,
         )
         for press in session.limit_history.presses
+        if ears or press.refusals
     ]
+
+
+def _strictest(presses: Sequence[Press]) -> dict[Ear, float]:
+    by_ear = {
+        ear: [each.limits_db_spl[ear] for each in presses if ear in each.limits_db_spl]
+        for ear in Ear
+    }
+    return {ear: min(levels) for ear, levels in by_ear.items() if levels}
+
+
+def _coupled_like(fit: Fit, hearing: Hearing) -> Hearing:
+    """A fit that was made without a coupling is judged without one."""
+    free = {ear: None for ear in fit.tables if ear not in fit.couplings}
+    return revised(hearing, chosen_couplings=hearing.chosen_couplings | free)
 
 
 def _uncalibrated_presses(session: Session) -> Iterator[UncalibratedPress]:

@@ -2,15 +2,11 @@
 
 from functools import lru_cache, partial
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from tuner.app.kinds import kind_of
 from tuner.audio.stimuli.protocol import Stimuli
 from tuner.audio.stimuli.sounds import bundled_clips
-from tuner.hearing.audiology.audiogram import CHANNELS
-from tuner.hearing.levels import Samples
-from tuner.session.events import Variant
 from tuner.session.material import Material
 from tuner.session.setup import Compared, Setup
 from tuner.storage.library import LibraryStore
@@ -22,15 +18,6 @@ def stimuli_of(setup: Setup, library_store: LibraryStore | None) -> Stimuli:
     """Give a setup's stimuli. The latest are cached, as measuring the excerpts takes a second."""
     needed = None if setup.clips <= bundled_clips().keys() else library_store
     return _stimuli(setup.compared.model_dump_json(), setup.material, needed)
-
-
-def pressure_of(stimuli: Stimuli, variant: Variant, excerpt: int, lowered_db: float) -> Samples:
-    """Give the sound pressure of a variant, with each ear's own option in its channel."""
-    left, right = map(variant.in_ear, CHANNELS)
-    first = stimuli.pressure(left, excerpt, lowered_db)
-    if left == right:
-        return first
-    return np.stack([first[:, 0], stimuli.pressure(right, excerpt, lowered_db)[:, 1]], axis=1)
 
 
 def read_clip(library_store: LibraryStore | None, clip: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,6 +25,9 @@ from tuner.reports.aid.gain_tables import by_frequency
 from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows
 from tuner.reports.phrases import plain
 
+if TYPE_CHECKING:
+    from tuner.readers.gains.file import ImportedGains
+
 Which = Annotated[
     str, typer.Option(metavar="TEXT", help="The code, the date or both, if the file holds several.")
 ]
@@ -46,7 +49,7 @@ def audiogram(file: Path, which: Which = "", as_json: Json = False) -> None:
     header, *rows = audiogram_rows(imported.audiogram)
     typer.echo(AUDIOGRAM_KEY)
     print_table(header, rows)
-    for note in _notes(imported):
+    for note in notes_on(imported):
         typer.echo(note)
 
 
@@ -65,14 +68,14 @@ def _by_ear(audiogram: Audiogram, measure: Measure) -> dict[Ear, object]:
     }
 
 
-def _notes(imported: ImportedAudiogram) -> list[str]:
+def notes_on(imported: "ImportedAudiogram | ImportedGains") -> list[str]:
     return [
         *(f"Left out: {skipped}" for skipped in imported.skipped),
         *(f"Caution: {caution}" for caution in imported.cautions),
     ]
 
 
-def _read_for_fitting(path: Path, which: str) -> ImportedAudiogram:
+def read_for_fitting(path: Path, which: str) -> ImportedAudiogram:
     imported = read_audiogram(path, which)
     with naming(path):
         imported.require_air()
@@ -87,13 +90,13 @@ def prescribe(
     as_json: Json = False,
 ) -> None:
     """Print the insertion gain that a rule prescribes for each tested ear."""
-    prescription, imported = Prescription.named(rule), _read_for_fitting(audiogram, which)
+    prescription, imported = Prescription.named(rule), read_for_fitting(audiogram, which)
     loss = imported.audiogram
     with naming(audiogram):
         tested = {ear: EarMode.AIDED for ear in Ear if loss.curve(ear)}
         couplings = dict.fromkeys(Ear, coupling)
         tables = Fit.prescribed(loss, prescription, tested, couplings=couplings).tables
-    for note in (*_notes(imported), *loss.assumptions()):
+    for note in (*notes_on(imported), *loss.assumptions()):
         remark(note)
     for ear in tables:
         if default_mode(loss, ear) is EarMode.SILENT:
@@ -131,7 +134,7 @@ def render(
 
     device = load_device(DEFAULT_DEVICE)
     setting = _setting(device, changes or [])
-    prescription, imported = Prescription.named(rule), _read_for_fitting(audiogram, which)
+    prescription, imported = Prescription.named(rule), read_for_fitting(audiogram, which)
     loss = imported.audiogram
     with naming(audiogram):
         start = Fit.prescribed(loss, prescription, couplings=dict.fromkeys(Ear, coupling))
@@ -144,7 +147,7 @@ def render(
     )
     sound = output.deliver(aid.process(at_level(read_sound(source), input_db_spl), fit))
     write_bytes(target, wav_bytes(sound.samples))
-    for note in _notes(imported):
+    for note in notes_on(imported):
         remark(note)
     for ear, meter in sound.readings.items():
         if ear not in fit.tables:

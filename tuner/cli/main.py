@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from tuner.cli import fit, hearing, sessions, study
+from tuner.cli import fit, hearing, sessions, simulate, study
 from tuner.cli.options import Data
 from tuner.errors import TunerError
 from tuner.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for command in (
-    sessions.simulate,
+    simulate.simulate,
     sessions.sessions,
     sessions.export,
     hearing.audiogram,

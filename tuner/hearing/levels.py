@@ -18,6 +18,7 @@ LOUDNESS_FRAMES = RATE_HZ // 8
 
 _SILENT_POWER = 1e-30
 _RAMP_FRAMES = RATE_HZ * 30 // 1000
+_A_POLES_HZ = (20.6, 107.7, 737.9, 12194)
 
 THIRD_OCTAVES_HZ = 1000 * 2 ** (np.arange(-12, 13) / 3)
 # fmt: off
@@ -43,6 +44,14 @@ def power(level_db: ArrayLike) -> Floats:
 def power_db(mean_square: ArrayLike) -> Floats:
     """Convert a power to decibels. Silence gives −300 dB, so that a level can always be stored."""
     return np.asarray(10 * np.log10(np.maximum(mean_square, _SILENT_POWER)), dtype=float)
+
+
+def a_weighting(frequencies_hz: Floats) -> Floats:
+    """Return the A weighting of power (IEC 61672-1), scaled to be 1 at 1 kHz."""
+    squared = np.append(frequencies_hz, 1000) ** 2
+    lowest, low, middle, high = (squared + pole_hz**2 for pole_hz in _A_POLES_HZ)
+    weights = squared**4 / (lowest**2 * low * middle * high**2)
+    return np.asarray(weights[:-1] / weights[-1])
 
 
 def rms_db(samples: Samples) -> float:

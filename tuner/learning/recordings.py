@@ -12,7 +12,7 @@ from tuner.blas import one_blas_thread
 from tuner.devices.options import Option, Pair
 from tuner.devices.recording_set import index_of, option_of
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.dsp.output_stage import Limits
+from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.inference.criteria import Criterion, CriterionInputs
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.estimate import CREDIBILITY, FEWEST_TO_SETTLE, Estimate, Favourites
@@ -53,7 +53,7 @@ class RecordingsSearch:
 
     def _excess_db(self, limits: Limits) -> Floats:
         by_ear = [db - limits[ear].loudest_db_spl for ear, db in self.loudest_db_spl.items()]
-        return np.asarray(np.max(by_ear, axis=0))
+        return np.asarray(np.max(by_ear, axis=0) - ROUNDING_DB)
 
 
 @dataclass(frozen=True)

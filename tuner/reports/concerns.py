@@ -95,20 +95,18 @@ def _check_repeated_an_excerpt(session: Session) -> bool:
 
 def _of_levels(session: Session, result: Result) -> Iterator[Concern]:
     headroom = session.conditions.headroom
-    if session.override and session.override.over_limit:
-        yield harm("The override is louder than this patient’s limit.")
     if session.presses_after_result:
-        yield harm("“Too loud” was pressed while trying the result: check the level first.")
+        yield doubt("“Too loud” was pressed while trying the result.")
     if result.ending is Ending.NO_ROOM:
         yield harm("The limit left no two options to compare: use none of them.")
     elif result.bounded:
         yield doubt("The result lies against the limit: a louder one might have been preferred.")
     if presses := len(session.limit_history.presses):
-        yield harm(f"“Too loud” lowered the limit {phrases.times(presses)}.")
+        yield doubt(f"“Too loud” was pressed {phrases.times(presses)}.")
     if raised_db_spl := headroom.calibration and session.setup.precautions.raised_ceiling_db_spl:
-        yield harm(f"The ceiling was raised to {raised_db_spl:g} dB SPL for this patient.")
+        yield doubt(f"The ceiling was raised to {raised_db_spl:g} dB SPL for this patient.")
     if session.limit_history.standing != headroom.limits:
-        yield harm(
+        yield doubt(
             "The limit fell during the session, after a change to the record or the station."
         )
     if not headroom.calibration:

@@ -7,6 +7,7 @@ from typing import Protocol
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.reports.concerns import Concern
 from tuner.reports.printed.plain_words import HomeWords
 
@@ -50,6 +51,18 @@ class Description(Protocol):
     @property
     def caveat(self) -> str:
         """The caveat says how what was heard differs from a real device."""
+
+    @property
+    def today(self) -> FittingRange:
+        """This is the range that the patient's record sets now."""
+
+    @property
+    def objection(self) -> str:
+        """Say why the result must not be fitted, if so. There are then no changes."""
+
+    @property
+    def reservations(self) -> list[str]:
+        """Say in what way the recommended fit is not simply what was heard."""
 
     @property
     def start_text(self) -> str: ...

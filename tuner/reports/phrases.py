@@ -1,11 +1,12 @@
 """Puts results into words, which are the same on the screen as in the report."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.hearing.safety.calibration import OLD_AFTER_DAYS, Calibration
+from tuner.hearing.safety.fitting_range import HIGHEST_RATIO, MOST_RISE_DB, Edge
 from tuner.hearing.safety.headroom import Bound
 from tuner.learning.population.topic import Topic
 from tuner.session.consistency import Consistency
@@ -33,8 +34,18 @@ UNTUNED = {
     Untuned.INAUDIBLE: "not tunable: this patient cannot hear it at any setting",
     Untuned.COUPLING: "not tunable: an aid with this coupling cannot change it enough to be heard",
     Untuned.ONE_AID: "not tunable: it needs an aid in each ear",
-    Untuned.TONE_ALONE: "not tuned: the sounds were played below their own level",
+    Untuned.LOWERED: "not tuned: this patient cannot hear it with the sounds played so much lower",
+    Untuned.TONE_ALONE: "not tuned: it keeps each sound as loud as the start",
 }
+_EDGES = {
+    Edge.UNAIDED: "an ear is no longer aided",
+    Edge.OUTPUT: "speech would be too loud",
+    Edge.RISE: f"gain would be over {MOST_RISE_DB} dB above the reference",
+    Edge.COMPRESSION: f"compression would leave 1:1 to {HIGHEST_RATIO}:1",
+    Edge.AUDIBILITY: "too little of speech would be audible",
+    Edge.COUPLING: "the coupling cannot deliver it",
+}
+DO_NOT_FIT = "Do not fit this"
 _BOUNDS = {
     Bound.CEILING: "the station’s ceiling",
     Bound.RAISED_CEILING: "a ceiling raised for this patient",
@@ -43,10 +54,7 @@ _BOUNDS = {
     Bound.TOO_LOUD: "after “Too loud”",
     Bound.OUTPUT: "the most that this output can play cleanly",
 }
-UNCALIBRATED = (
-    "Uncalibrated: the listening level was set by ear, so no sound level is known and an overall "
-    "change in volume does not transfer to a hearing aid."
-)
+UNCALIBRATED = "Uncalibrated: the listening level was set by ear, so no sound level is known."
 LEVEL_ONLY = (
     "The calibration is level only: the earphones’ response is not corrected to the free field, "
     "so rely on the changes, not on the absolute gains."
@@ -156,6 +164,19 @@ def verdict(result: Result) -> str:
         return "In a blind check the patient chose the start more often than the result."
     shown = "the blind check did not show" if check.pairs else "no blind check has shown"
     return f"The answers point to this result, but {shown} that it is preferred to the start."
+
+
+def edges(passed: Iterable[Edge]) -> str:
+    return ", and ".join(_EDGES[each] for each in passed)
+
+
+def unreal_level(sessions: Sequence[Session]) -> list[str]:
+    """Say so if any of these sessions was not heard at its real level."""
+    if not all(each.calibrated for each in sessions):
+        return ["Not heard at its real level: the output was not calibrated. Check it in the ear."]
+    if lowered_db := max((each.conditions.headroom.lowered_db for each in sessions), default=0):
+        return [f"Not heard at its real level, but {lowered_db:g} dB lower. Check it in the ear."]
+    return []
 
 
 def check_score(result: Result) -> str:

@@ -32,7 +32,11 @@ class ProgrammeAnswer:
     def what_to_change(self) -> list[str]:
         if self.same_as:
             return self.same_as.what_to_change
-        return [*self.reports[0].description.changes, *self._lowering] or ["No change to make."]
+        description = self.reports[0].description
+        if description.objection:
+            return [description.objection]
+        too_loud = any(each.start_too_loud for each in self.reports)
+        return description.changes or [_LOWER if too_loud else "No change to make."]
 
     @property
     def table(self) -> Table | None:
@@ -48,7 +52,7 @@ class ProgrammeAnswer:
     def remarks(self) -> list[str]:
         if self.same_as:
             return [f"The same as “{self.same_as.name}”."]
-        return self._lowering if self.table else self.what_to_change
+        return [] if self.table else self.what_to_change
 
     @property
     def tone(self) -> Tone:
@@ -66,7 +70,3 @@ class ProgrammeAnswer:
         by_hand = f"This {verb} the audiologist’s override, and the verdict is not about it."
         terms = (term for each in self.reports for term in each.description.terms)
         return [*[by_hand] * self.overridden, *dict.fromkeys(terms)]
-
-    @property
-    def _lowering(self) -> list[str]:
-        return [_LOWER] * any(each.needs_lowering for each in self.reports)

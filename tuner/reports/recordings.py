@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tuner.devices.options import Option
 from tuner.devices.recording_set import index_of
+from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.readers.tables.writing import as_text
 from tuner.reports import phrases
 from tuner.reports.concerns import Concern, doubt, remark
@@ -33,6 +34,8 @@ class RecordingsDescription:
 
     session: Session
     compared: RecordingsSetup
+    today: FittingRange
+    objection = ""
     caveat = "The patient heard recordings: verify any change on the real device."
     change_table = None
 
@@ -73,8 +76,12 @@ class RecordingsDescription:
         return [f"Change from “{self.start_text}” to “{name}”." for name in self._recommended]
 
     @property
+    def reservations(self) -> list[str]:
+        return phrases.unreal_level([self.session]) if self.changes else []
+
+    @property
     def terms(self) -> list[str]:
-        return []
+        return self.reservations
 
     def plain_changes(self, words: HomeWords) -> list[str]:
         return [f"{words.home_chosen} {name}" for name in self._recommended]

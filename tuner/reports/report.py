@@ -10,11 +10,13 @@ from tuner.reports.concerns import Concern, Tone, calibration_mark, ranked
 from tuner.reports.description import Description, Table
 from tuner.session import events as ev
 from tuner.session.consistency import Consistency
+from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.verdict import Result, Verdict
+from tuner.session.visits.recommendation import outcome_fit
 from tuner.storage.store import Record
 
-VERDICT_TONES = {
+_VERDICT_TONES = {
     Verdict.TOO_LOUD: Tone.HARM,
     Verdict.TOO_FEW: Tone.DOUBT,
     Verdict.INCONSISTENT: Tone.DOUBT,
@@ -38,8 +40,13 @@ class Report:
         self.ending = phrases.ENDINGS[self.result.ending]
         self.ears = ", ".join(f"{ear} {self.setup.compared.start.modes[ear]}" for ear in Ear)
         self.disclaimer = f"{self.description.caveat} {phrases.DISCLAIMER}"
-        if self.start_lowered and self.result.verdict is Verdict.KEEP_START:
+        if self.result.verdict is Verdict.KEEP_START and self.start_lowered:
             self.verdict_title = "Nothing beat the lowered start"
+        elif self.result.verdict is Verdict.KEEP_START and self.start_moved:
+            self.verdict_title = "Nothing beat the safer start"
+        if self.is_ruled_out:
+            self.verdict = f"{self.verdict_title}, at the time. {self.verdict}"
+            self.verdict_title = phrases.DO_NOT_FIT
         if self.start_lowered and (
             self.result.check.pairs or self.result.verdict is not Verdict.TOO_LOUD
         ):
@@ -62,31 +69,46 @@ class Report:
         return self.result.start != self.setup.compared.start_option
 
     @property
-    def tone(self) -> Tone:
-        """Return the verdict's colour.
+    def start_moved(self) -> bool:
+        compared = self.setup.compared
+        return isinstance(compared, AidSetup) and compared.moved_from is not None
 
-        A start that had to be lowered shows as harm, whatever the verdict. Its peaks may only have
-        met the limiter, or the session may be of version 1, which had no verdict for it.
+    @property
+    def start_too_loud(self) -> bool:
+        """A start that had to be lowered counts, whatever the verdict.
+
+        Its peaks may only have met the limiter, or the session may be of version 1, which had no
+        verdict for it.
         """
-        return Tone.HARM if self.start_lowered else VERDICT_TONES[self.result.verdict]
+        return self.start_lowered or self.result.verdict is Verdict.TOO_LOUD
 
     @property
     def stands(self) -> bool:
         """Say whether the session has an outcome of its own to fit."""
-        return bool(self.session.override or self.result.verdict is Verdict.CONFIRMED)
+        confirmed = self.result.verdict is Verdict.CONFIRMED
+        return bool(self.session.override or confirmed or outcome_fit(self.session))
 
     @property
-    def needs_lowering(self) -> bool:
-        return self.tone is Tone.HARM and not (self.stands and self.description.changes)
+    def is_ruled_out(self) -> bool:
+        return bool(self.stands and self.description.objection)
+
+    @property
+    def tone(self) -> Tone:
+        """Return the verdict's colour. It is green only if the change is."""
+        if self.start_too_loud or self.is_ruled_out:
+            return Tone.HARM
+        tone = _VERDICT_TONES[self.result.verdict]
+        return self.change_tone if tone is Tone.CHANGE else tone
 
     @property
     def change_tone(self) -> Tone:
-        # An override is checked again when the limit falls, and the model's result is not.
-        override = self.session.override
-        too_loud = override.over_limit if override else self.session.presses_after_result
-        if too_loud or self.needs_lowering:
+        description = self.description
+        if description.objection or (self.start_too_loud and not description.changes):
             return Tone.HARM
-        return Tone.CHANGE if self.description.changes else Tone.NEUTRAL
+        if not description.changes:
+            return Tone.NEUTRAL
+        warned = self.start_too_loud or any(each.tone is Tone.HARM for each in self.concerns)
+        return Tone.DOUBT if warned or description.reservations else Tone.CHANGE
 
     @property
     def check(self) -> str:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tuner.arrays import Floats
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
-from tuner.hearing.audiology.fit import gain_source
+from tuner.hearing.audiology.fit import PRESENT_GAINS, gain_source
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, MEDIUM_DB_SPL, GainTable
 from tuner.reports import phrases
 from tuner.storage.patient import Hearing
@@ -19,6 +19,12 @@ def source(hearing: Hearing, ear: Ear) -> str:
     if hearing.takes_compression(ear) and hearing.present_ratio > 1:
         return f"{words}, with {hearing.present_ratio:g}:1 compression"
     return words
+
+
+def reference(hearing: Hearing) -> str:
+    """Name the fit that the fitting range is reckoned from."""
+    source = hearing.reference().source
+    return f"against the reference: {source.replace(PRESENT_GAINS, 'the gains last entered')}."
 
 
 def held(moved_db: Floats) -> str:

@@ -28,6 +28,7 @@ def levels_ahead(conditions: Conditions, today: datetime.date) -> list[str]:
         return [
             "This output is not calibrated. The sound starts very softly, and rises until the "
             "patient finds it comfortable.",
+            *["Every sound is made as loud as the start."] * bool(conditions.loudness),
             phrases.SYSTEM_VOLUME,
             *lines,
         ]
@@ -72,10 +73,9 @@ def last_press(session: Session) -> str:
         before[ear].loudest_db_spl - now[ear].loudest_db_spl for ear in limit_history.bounds
     )
     levels = phrases.levels({ear: now[ear].loudest_db_spl for ear in limit_history.bounds})
-    return (
-        f"“Too loud” was pressed at {limit_history.presses[-1].at:%H:%M}, and the limit fell by "
-        f"{fall_db:.0f} dB{f', to {levels}' * session.calibrated}."
-    )
+    fell = f" The limit fell by {fall_db:.0f} dB{f', to {levels}' * session.calibrated}."
+    pressed = f"“Too loud” at {limit_history.presses[-1].at:%H:%M} ruled that sound out."
+    return pressed + fell * (fall_db >= 0.5)
 
 
 def so_far(session: Session, weekly_dose: float) -> list[Fact]:

@@ -12,12 +12,17 @@ from tuner.session.state import State
 from tuner.session.visits.recommendation import is_complaint
 from tuner.storage.store import Record
 
-_NOT_ADDED = "Each change is in dB, from the fit that the patient came with. Do not add them up."
+_NOT_ADDED = "Each change is in dB, from the visit’s starting fit. Do not add them up."
 
 
 class Described(NamedTuple):
     record: Record
     description: Description
+
+
+def _alone(report: Report) -> bool:
+    """Say whether a programme's start was too loud, and the complaints' answer does not say so."""
+    return report.start_too_loud and not report.description.objection
 
 
 class VisitReport:
@@ -51,7 +56,7 @@ class VisitReport:
         shared = ProgrammeAnswer(EVERY_OTHER if apart else EVERY, complaints)
         followed = shared if complaints and shared.tone is not Tone.NEUTRAL else None
         own = [
-            ProgrammeAnswer(r.setup.title, [r], None if r.stands or r.needs_lowering else followed)
+            ProgrammeAnswer(r.setup.title, [r], None if r.stands or _alone(r) else followed)
             for r in others
         ]
         if not complaints:

@@ -7,8 +7,10 @@ from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.dsp.output_stage import LevelReading, Limits, OutputStage
 from tuner.hearing.safety.calibration import Calibration
+from tuner.hearing.safety.fitting_range import Refusal
 from tuner.hearing.safety.headroom import Bound
 from tuner.learning.answers import Answer
 from tuner.learning.estimate import Estimate
@@ -117,6 +119,8 @@ class TooLoud(_Event, frozen=True):
 
     event: Literal["too-loud"] = "too-loud"
     limits: Limits
+    refusals: tuple[Refusal, ...] = ()
+    """These are the fits that it was pressed on, which the fitting range then rules out."""
     estimate: Estimate
 
 
@@ -137,6 +141,17 @@ class LimitLowered(_Event, frozen=True):
     estimate: Estimate
     ends_check: bool
     """This says whether the new limit rules out one of the two options in the blind check."""
+
+
+class Revised(_Event, frozen=True):
+    """The fitting range has changed, or the start has been moved. The trial is dropped."""
+
+    event: Literal["revised"] = "revised"
+    start: Fit
+    conditions: Conditions
+    estimate: Estimate
+    restarts_check: bool
+    """This says whether a fit in the blind check has changed, so that its answers do not count."""
 
 
 class Rested(_Event, frozen=True):
@@ -186,10 +201,11 @@ class Variant(BaseModel, frozen=True):
 
 
 class Offered(_Event, frozen=True):
-    """After the result, the patient tries these variants. The plays that follow are of them."""
+    """The plays that follow are of these variants: the start alone, or those tried at the end."""
 
     event: Literal["offered"] = "offered"
     variants: tuple[Variant, ...]
+    fits: tuple[Fit, ...]
     output_name: str
     output: OutputStage
     """This holds the level and the limits under which they were played."""
@@ -202,7 +218,7 @@ class Adjusted(_Event, frozen=True):
     option: Option | None
     by_ear: dict[Ear, Option] = {}
     """An ear that is listed here has this setting in place of ``option``."""
-    over_limit: bool = False
+    fit: Fit | None
 
     @property
     def variant(self) -> Variant | None:
@@ -231,6 +247,7 @@ Event = (
     | TooLoud
     | TooLoudReversed
     | LimitLowered
+    | Revised
     | Rested
     | Extended
     | CheckBegan

@@ -8,8 +8,9 @@ from tuner.session.blind_check import Score
 from tuner.session.limits import exposure
 from tuner.session.limits.changes import check_spoiled, start_too_loud
 from tuner.session.state import Session
-from tuner.session.trial import Trial
+from tuner.session.trial import Role, Trial
 from tuner.session.verdict import Ending, LearningOutcome
+from tuner.validation import revised
 
 MOST_PAIRS = 40
 """A session asks at most this many learning trials, unless the audiologist asks for more."""
@@ -34,6 +35,8 @@ def next_step(session: Session, search: Search) -> Step:
     if trial is None:
         assert ending
         return move_on(session, search, ending)
+    if trial.role is not Role.CHECK:
+        trial = revised(trial, options=list(map(session.delivery.with_volume, trial.options)))
     return ev.Rested(reason="time") if exposure.break_due(session) else ev.Presented(trial=trial)
 
 
@@ -82,7 +85,7 @@ def answered(
 ) -> ev.Answered:
     estimate = session.estimate
     if trial.teaches:
-        heard = tuple(session.setup.compared.heard(trial.options))
+        heard = tuple(session.delivery.as_heard(trial.options))
         answers = [*session.answers, AnsweredPair(heard, answer)]
         estimate = search.after(answers, session.limits).estimate
     return ev.Answered(answer=answer, estimate=estimate, response_s=response_s)
@@ -99,6 +102,8 @@ def _finding(session: Session, search: Search, ending: Ending) -> LearningOutcom
     final = search_state(session, search)
     return LearningOutcome(
         estimate=final.estimate,
+        fit=session.delivery.fit(final.estimate.setting),
+        edges=session.delivery.edges(final.estimate.setting),
         cloud=final.favourites.cloud.round(2).tolist(),
         start=final.start,
         distinct=final.distinct,

@@ -1,10 +1,10 @@
 """A setup holds everything that is decided before a session starts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from tuner.devices.delivery import Delivery
@@ -14,7 +14,9 @@ from tuner.devices.recording_set import RecordingSet, option_of
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
+from tuner.hearing.safety.fitting_range import SAME_DB, Edge, FittingRange
 from tuner.hearing.safety.headroom import Headroom, Precautions
 from tuner.learning.population.topic import Topic
 from tuner.learning.strategy import DEFAULT_CRITERION
@@ -40,7 +42,11 @@ class AidSetup(_ComparedSetup, frozen=True):
     audiogram: Audiogram
     start: Fit
     before_visit: Fit | None = None
-    """This is the fit that the visit began with, if a confirmed complaint has since changed it."""
+    """This is the fit that the visit began with, if the start is no longer that fit."""
+    moved_from: Fit | None = None
+    """This is what the start would be, had it not been too loud or outside the fitting range."""
+    findings_only: bool = False
+    """Such a session ignores the fitting range, and so gives no advice."""
 
     @property
     def worn(self) -> Fit:
@@ -60,19 +66,46 @@ class AidSetup(_ComparedSetup, frozen=True):
         return set()
 
     @property
-    def delivery(self) -> Delivery:
-        return Delivery(self.device, self.start)
+    def sets_level_alone(self) -> bool:
+        return bool(self.device.sets_volume.all())
 
-    def fit(self, setting: Setting, by_ear: Mapping[Ear, Setting] | None = None) -> Fit:
-        """Give what is played, plotted and reported for a setting, unless an ear has its own."""
-        return self.device.applied(self.start, dict.fromkeys(Ear, setting) | dict(by_ear or {}))
+    def with_start(self, start: Fit) -> Self:
+        """Give this comparison from a start that safety has moved. The worn fit stays as it is."""
+        if start == self.start:
+            return self
+        moved_from = self.moved_from or self.start
+        return revised(
+            self,
+            start=start,
+            before_visit=None if start == self.worn else self.worn,
+            moved_from=None if start == moved_from else moved_from,
+        )
 
-    def heard(self, options: Sequence[Setting]) -> list[Setting]:
-        """Give each setting as the patient hears it, which is what the learner is told."""
-        if not (self.start.couplings and options):
-            return list(options)
-        vectors = self.delivery.heard(np.array([self.device.vector(each) for each in options]))
-        return list(map(self.device.named, vectors.round(2)))
+    def is_start(self, option: Option, fit: Fit) -> bool:
+        return fit.apart_db(self.start) < SAME_DB
+
+    def delivery(self, material: Material, conditions: "Conditions") -> Delivery:
+        within, loudness = conditions.fitting_range, conditions.loudness
+        return Delivery(self.device, self.start, material.row_shares, within, loudness)
+
+
+@dataclass(frozen=True)
+class AsRecorded:
+    """Recordings reach the patient as they are, through one fit."""
+
+    start: Fit
+
+    def fit(self, option: Option, by_ear: Mapping[Ear, Option] | None = None) -> Fit:
+        return self.start
+
+    def as_heard(self, options: Sequence[Option], earlier: object = None) -> list[Option]:
+        return list(options)
+
+    def with_volume(self, option: Option) -> Option:
+        return option
+
+    def edges(self, option: Option) -> list[Edge]:
+        return []
 
 
 class RecordingsSetup(_ComparedSetup, frozen=True):
@@ -84,6 +117,9 @@ class RecordingsSetup(_ComparedSetup, frozen=True):
     """This is the index of the candidate that the result is checked against."""
     audiogram: Audiogram
     start: Fit
+    findings_only: ClassVar[bool] = True
+    """No gain is changed, so the fitting range has nothing to hold."""
+    sets_level_alone: ClassVar[bool] = False
 
     @property
     def start_option(self) -> Option:
@@ -93,8 +129,15 @@ class RecordingsSetup(_ComparedSetup, frozen=True):
     def clips(self) -> set[str]:
         return {clip for candidate in self.subject.candidates for clip in candidate.clips}
 
-    def heard(self, options: Sequence[Option]) -> list[Option]:
-        return list(options)
+    @property
+    def worn(self) -> Fit:
+        return self.start
+
+    def is_start(self, option: Option, fit: Fit) -> bool:
+        return option == self.start_option
+
+    def delivery(self, material: Material, conditions: "Conditions") -> AsRecorded:
+        return AsRecorded(self.start)
 
 
 Compared = Annotated[AidSetup | RecordingsSetup, Field(discriminator="kind")]
@@ -120,6 +163,11 @@ class Setup(BaseModel, frozen=True):
     @property
     def title(self) -> str:
         return self.visit.goal.title if self.visit else self.material.label
+
+    @property
+    def needs_real_level(self) -> bool:
+        """Say whether what is compared is loudness itself, which matching would take away."""
+        return bool(self.visit and self.visit.goal.own_level) or self.compared.sets_level_alone
 
     def for_goal(self, visit: PlaceInVisit) -> Self:
         """Give this setup with another goal's controls, scene and question."""
@@ -159,9 +207,10 @@ class PopulationOrigin(BaseModel, frozen=True):
 
 
 class Untuned(StrEnum):
-    """These are the reasons why a control may be held at 0."""
+    """These are the reasons why a control may be left out of the search."""
 
     INAUDIBLE = "inaudible"
+    LOWERED = "lowered"
     TONE_ALONE = "tone-alone"
     COUPLING = "coupling"
     ONE_AID = "one-aid"
@@ -175,3 +224,10 @@ class Conditions(BaseModel, frozen=True):
     earlier_dose: float = 0
     """This is the sound dose from the patient's sessions of the past week."""
     station_ceiling_db_spl: float = DEFAULT_CEILING_DB_SPL
+    fitting_range: FittingRange | None = None
+    loudness: dict[Ear, GainTable] | None = None
+    """With this, options are made as loud as the start. It is the start's level in each cell."""
+
+    @property
+    def at_real_level(self) -> bool:
+        return self.headroom.calibration is not None and not self.headroom.lowered_db

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import reduce
+from itertools import groupby
 from typing import Self, TypeVar
 
+from tuner.devices.delivery import Delivery
+from tuner.devices.options import Option
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.hearing.safety.calibration import Calibration
@@ -14,10 +17,11 @@ from tuner.learning.estimate import Estimate
 from tuner.session import events as ev
 from tuner.session.blind_check import Score
 from tuner.session.limits.in_force import SessionLimits
-from tuner.session.setup import Conditions, Setup
+from tuner.session.setup import AidSetup, AsRecorded, Conditions, Setup
 from tuner.session.trial import Role, Trial, label
 from tuner.session.verdict import LearningOutcome, Result
 from tuner.session.visits.goal import Goal
+from tuner.validation import revised
 
 E = TypeVar("E", bound=ev.Event)
 
@@ -42,6 +46,8 @@ class AnsweredTrial:
     trial: Trial
     plays: tuple[ev.Played, ...]
     answered: ev.Answered
+    delivery: Delivery | AsRecorded
+    """This is how its options were delivered, which a later revision does not change."""
 
     @property
     def answer(self) -> Answer:
@@ -73,6 +79,10 @@ class AnsweredTrial:
 class Session:
     started: ev.Started
     events: tuple[ev.Event, ...]
+    setup: Setup
+    conditions: Conditions
+    delivery: Delivery | AsRecorded
+    """These three are as they now stand, after any revision."""
     estimate: Estimate
     limit_history: SessionLimits
     state: State = State.OPEN
@@ -85,7 +95,8 @@ class Session:
     checking: LearningOutcome | None = None
     result: Result | None = None
     offered: ev.Offered | None = None
-    """This is what the patient last tried after the result."""
+    """This is what the patient is hearing outside a trial."""
+    start_heard: bool = False
     override: ev.Adjusted | None = None
     noted: ev.Noted | None = None
 
@@ -94,12 +105,18 @@ class Session:
         started, *later = events
         if not isinstance(started, ev.Started):
             raise ProtocolError(f"a session cannot begin with {started.event}")
-        first = cls(started, (started,), started.estimate, SessionLimits.at_start(started))
+        setup, conditions, limits = (
+            started.setup,
+            started.conditions,
+            SessionLimits.at_start(started),
+        )
+        delivery = setup.compared.delivery(setup.material, conditions)
+        first = cls(started, (started,), setup, conditions, delivery, started.estimate, limits)
         return reduce(cls.after, later, first)
 
     def after(self, event: ev.Event) -> Self:
         now = replace(self, events=(*self.events, event))
-        between = replace(now, pending=None, plays=())
+        between = replace(now, pending=None, plays=(), offered=None)
         match event:
             case ev.Adjusted() if self.result:
                 return replace(now, override=event if event.option else None)
@@ -107,26 +124,29 @@ class Session:
                 return now
             case ev.Noted() if self.result:
                 return replace(now, noted=event)
-            case ev.Offered() if self.result:
-                return replace(now, offered=event)
+            case ev.Offered() if self.state is not State.ABANDONED:
+                return replace(now, offered=event, plays=())
             case ev.Played() if self.offered and event.option in range(len(self.offered.variants)):
                 return now
             case ev.Rested(reason="dose") if self.result:
                 return now
-            case ev.TooLoud() if self.offered:
+            case ev.TooLoud() if self.offered and self.result:
                 return replace(now, limit_history=self.limit_history.after_press(event))
             case ev.TooLoudReversed() if self.presses_after_result:
                 return replace(now, limit_history=self.limit_history.after_reversal())
             case _ if self.state is not State.OPEN:
                 raise ProtocolError(f"{event.event} in a session that is {self.state}")
-            case ev.LevelSet() | ev.Unblinded() | ev.Rested():
+            case ev.LevelSet():
+                return replace(now, start_heard=True)
+            case ev.Unblinded() | ev.Rested():
                 return now
             case ev.Presented():
                 return replace(between, pending=event.trial)
             case ev.Played() if self._offers(event.option):
                 return replace(now, plays=(*self.plays, event))
             case ev.Answered() if self.pending and self.heard:
-                trials = (*self.answered_trials, AnsweredTrial(self.pending, self.plays, event))
+                answered = AnsweredTrial(self.pending, self.plays, event, self.delivery)
+                trials = (*self.answered_trials, answered)
                 return replace(between, answered_trials=trials, estimate=event.estimate)
             case ev.Undone() if self.may_undo:
                 kept, undone = self.answered_trials[:-1], (*self.undone, self.answered_trials[-1])
@@ -144,6 +164,8 @@ class Session:
                     event.limits, event.bounds, event.ceiling_db_spl
                 )
                 return replace(between, limit_history=limit_history, estimate=event.estimate)
+            case ev.Revised():
+                return between._revised(event)
             case ev.Extended() if self.may_extend:
                 return replace(between, checking=None) if self.checking else now
             case ev.CheckBegan() if not self.checking:
@@ -156,9 +178,21 @@ class Session:
                 return replace(between, state=State.ABANDONED)
         raise ProtocolError(f"{event.event} cannot follow {self.events[-1].event}")
 
-    @property
-    def setup(self) -> Setup:
-        return self.started.setup
+    def _revised(self, event: ev.Revised) -> Self:
+        setup = revised(self.setup, compared=AidSetup.of(self.setup).with_start(event.start))
+        now = replace(
+            self,
+            setup=setup,
+            conditions=event.conditions,
+            delivery=setup.compared.delivery(setup.material, event.conditions),
+            estimate=event.estimate,
+            start_heard=self.start_heard and event.start == self.setup.compared.start,
+        )
+        if not event.restarts_check:
+            return now
+        kept = tuple(each for each in self.answered_trials if each.trial.role is not Role.CHECK)
+        undone = (*self.undone, *self.asked(Role.CHECK))
+        return replace(now, checking=None, answered_trials=kept, undone=undone)
 
     @property
     def notes(self) -> str:
@@ -169,10 +203,6 @@ class Session:
         """Give the goals that are to follow this one. Abandoning a session ends its visit."""
         visit, ended = self.setup.visit, self.state is State.ABANDONED or self.logged(ev.VisitEnded)
         return visit.later_goals if visit and not ended else ()
-
-    @property
-    def conditions(self) -> Conditions:
-        return self.started.conditions
 
     @property
     def limits(self) -> Limits:
@@ -242,7 +272,7 @@ class Session:
     def answers(self) -> list[AnsweredPair]:
         """List the answers that the model may learn from."""
         learned = self.learned
-        heard = self.setup.compared.heard([o for each in learned for o in each.trial.options])
+        heard = self.as_heard(learned)
         pairs = zip(heard[::2], heard[1::2], strict=True)
         return [AnsweredPair(pair, each.answer) for pair, each in zip(pairs, learned, strict=True)]
 
@@ -262,6 +292,15 @@ class Session:
         """Give this session's dose in the ear that got more. Without a calibration, give 0."""
         plays = self.logged(ev.Played) if self.calibrated else []
         return max(sum(play.readings[ear].dose for play in plays) for ear in Ear)
+
+    def as_heard(self, trials: Iterable[AnsweredTrial]) -> list[Option]:
+        """List the trials' options as they were delivered, and as changes to the present start."""
+        heard = []
+        for _, (first, *others) in groupby(trials, lambda each: id(each.delivery)):
+            options = [option for each in (first, *others) for option in each.trial.options]
+            earlier = first.delivery if isinstance(first.delivery, Delivery) else None
+            heard += self.delivery.as_heard(options, earlier)
+        return heard
 
     def asked(self, role: Role) -> list[AnsweredTrial]:
         return [each for each in self.answered_trials if each.trial.role is role]

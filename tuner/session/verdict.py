@@ -6,6 +6,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from tuner.devices.options import Option
+from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.safety.fitting_range import Edge
 from tuner.learning.estimate import Estimate, Favourites
 from tuner.session.blind_check import RULE_IN_WORDS, Score
 
@@ -43,6 +45,10 @@ class LearningOutcome(BaseModel, frozen=True):
     """This records where the learning ended, before the blind check."""
 
     estimate: Estimate
+    fit: Fit
+    """This is the estimate's fit, as it is played."""
+    edges: tuple[Edge, ...]
+    """These bounds of the fitting range stopped it."""
     cloud: tuple[tuple[float, ...], ...]
     """This holds the best option of each posterior draw, so a report need not call the learner."""
     start: Option
@@ -93,3 +99,5 @@ class Result(LearningOutcome, frozen=True):
     check_cut_short: bool
     """This says whether the check had answers, but ended before they decided it."""
     verdict: Verdict
+    heard_as: Fit | None = None
+    """Early releases left the volume out of some results. This is then the fit that was played."""

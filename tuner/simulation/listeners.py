@@ -113,6 +113,11 @@ class CohortListener:
         """Return the setting that this listener likes most. It need not lie on the step grid."""
         return self._device.named(self._traits.ideal)
 
+    def want(self, ideal: Setting) -> None:
+        """Take this ideal, which may lie out of range. Any other control is best at 0."""
+        wanted = np.array([ideal.get(name, 0) for name in self._device.names], dtype=float)
+        self._traits = self._traits._replace(ideal=wanted)
+
     def change_scene(self, ideal_sd: float, rng: np.random.Generator) -> None:
         ideal = _within_range(self._device, rng.normal(self._traits.ideal, ideal_sd))
         self._traits, self._rng = self._traits._replace(ideal=ideal), rng

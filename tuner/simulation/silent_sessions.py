@@ -20,6 +20,6 @@ def sit_silently(session: Session, search: Search, listener: Listener) -> Sessio
             for option in range(len(trial.options)):
                 played = ev.Played(option=option, whole=True, seconds=0, readings=readings)
                 session = session.after(played)
-            answer = listener.choose(tuple(session.setup.compared.heard(trial.options)))
+            answer = listener.choose(tuple(session.delivery.as_heard(trial.options)))
             session = session.after(protocol.answered(session, search, trial, answer))
     return session

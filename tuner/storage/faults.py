@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tuner.errors import CancelledError, StoreError
+from tuner.errors import CancelledError, DiskError, StoreError
 from tuner.session.state import ProtocolError
 
 IN_USE = "is in use by another program: close that and try again"
@@ -15,7 +15,6 @@ _UNWRITABLE = "cannot be written: check its permissions, or choose another folde
 _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot grow because the disk is full: free some space and try again",
     sqlite3.SQLITE_BUSY: IN_USE,
-    sqlite3.SQLITE_CONSTRAINT: "was changed by another Tuner: open the patient again",
     sqlite3.SQLITE_IOERR: "cannot be read or written: check the disk and its free space",
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
@@ -44,7 +43,7 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.ProgrammingError:
         raise
     except OSError as error:
-        raise StoreError(
+        raise DiskError(
             f"{path} cannot be written ({error.strerror}): "
             "check the folder's permissions and the disk's free space"
         ) from error
@@ -60,6 +59,10 @@ def explained(path: Path) -> Iterator[None]:
     except (sqlite3.DatabaseError, UnicodeDecodeError, ProtocolError) as error:
         if cause(error) == sqlite3.SQLITE_INTERRUPT:
             raise CancelledError from error
+        if cause(error) == sqlite3.SQLITE_CONSTRAINT:
+            raise StoreError(
+                f"{path} was changed by another Tuner: open the patient again"
+            ) from error
         if cause(error) in _CAUSES:
-            raise StoreError(f"{path} {_CAUSES[cause(error)]}") from error
+            raise DiskError(f"{path} {_CAUSES[cause(error)]}") from error
         raise DamagedError(path) from error

@@ -1,9 +1,11 @@
 """What is kept about a patient between sessions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tuner.arrays import Floats
 from tuner.errors import InputError
@@ -13,6 +15,9 @@ from tuner.hearing.audiology.fit import EarMode, Fit, default_mode
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.audiology.prescriptions import DEFAULT_RULE, Prescription
 from tuner.hearing.audiology.present_gains import compressed
+from tuner.hearing.safety.fitting_range import USUAL_SII_LOSS, SiiLoss
+from tuner.storage.fittings import Fitting, Origin, latest
+from tuner.validation import revised
 
 LONGEST_CODE = 40
 _USUAL_RATIO = 2
@@ -41,8 +46,6 @@ class Hearing(BaseModel, frozen=True):
     chosen_modes: dict[Ear, EarMode] = {}
     rule: str = DEFAULT_RULE
     ratio: float | None = None
-    present_gains: dict[Ear, GainTable] = {}
-    """The insertion gain of the aids worn now. It takes the place of an ear's prescription."""
     intolerant: bool = False
     """Whether the patient finds everyday sounds too loud, so discomfort must be measured."""
     cleared_presses: tuple[str, ...] = ()
@@ -50,8 +53,40 @@ class Hearing(BaseModel, frozen=True):
     screen: ScreenNeeds = ScreenNeeds()
     chosen_couplings: dict[Ear, Coupling | None] = {}
     """An ear that is not listed takes the suggested coupling. With ``None`` its gain is free."""
-    medium_only: tuple[Ear, ...] = ()
-    """These ears' present gains were given for 65 dB speech alone, and fill all three rows."""
+    most_sii_loss: SiiLoss = USUAL_SII_LOSS
+    """This is how much of the reference's Speech Intelligibility Index a fit may give up."""
+    simulated: bool = False
+    """This says that no person has this hearing, so simulated visits may change it."""
+    fittings: tuple[Fitting, ...] = Field(default=(), exclude=True)
+    """These are stored as rows of their own, the oldest first."""
+
+    @property
+    def present_gains(self) -> dict[Ear, GainTable]:
+        """Give the gain of the aids worn now. It takes the place of an ear's prescription."""
+        return {ear: each.gains[ear] for ear, each in latest(self.fittings).items()}
+
+    def fitted(self, fitting: Fitting) -> Self:
+        return revised(self, fittings=(*self.fittings, fitting))
+
+    def measured(self, gains: Mapping[Ear, GainTable], medium_only: tuple[Ear, ...] = ()) -> Self:
+        """Record the gains of the patient's aids. An ear with none goes back to the prescription.
+
+        An ear whose gains are as they were gets no new fitting, so a result that was applied does
+        not become the reference by being looked at.
+        """
+        hearing, present = self, self.present_gains
+        if dropped := [ear for ear in present if ear not in gains]:
+            prescribed = revised(self, fittings=())._fit({}).tables
+            tables = {ear: prescribed.get(ear, present[ear]) for ear in dropped}
+            hearing = hearing.fitted(Fitting(origin=Origin.PRESCRIPTION, gains=tables))
+        if changed := {
+            ear: table
+            for ear, table in gains.items()
+            if table != present.get(ear) or (ear in medium_only) != self.takes_compression(ear)
+        }:
+            fitting = Fitting(origin=Origin.MEASURED, gains=changed, medium_only=medium_only)
+            hearing = hearing.fitted(fitting)
+        return hearing
 
     def coupling(self, ear: Ear) -> Coupling | None:
         return self.chosen_couplings.get(ear, self.suggested_coupling(ear))
@@ -64,8 +99,8 @@ class Hearing(BaseModel, frozen=True):
 
         It never is to a table that has its own, such as a session's result.
         """
-        table = self.present_gains.get(ear)
-        return ear in self.medium_only and table is not None and len(set(table.gain_db)) == 1
+        fitting = latest(self.fittings).get(ear)
+        return fitting is not None and ear in fitting.medium_only
 
     @property
     def present_ratio(self) -> float:
@@ -93,6 +128,13 @@ class Hearing(BaseModel, frozen=True):
         if not fit.tables:
             raise InputError("Neither ear is aided, so there is nothing to tune: aid one")
         return fit
+
+    def reference(self) -> Fit:
+        """Give the latest fit that Tuner did not produce, with today's couplings."""
+        others = tuple(each for each in self.fittings if not each.is_from_tuner)
+        fit = revised(self, fittings=others)._fit({ear: self.coupling(ear) for ear in Ear})
+        tested = {ear: table for ear, table in fit.tables.items() if self.audiogram.curve(ear)}
+        return revised(fit, tables=tested)
 
     def held_db(self, ear: Ear) -> Floats:
         """Give how far the coupling moves each of an aided ear's starting gains."""

@@ -74,6 +74,7 @@ _INTEGRITY_QUERIES = (
     "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'",
     "PRAGMA foreign_key_check",
     "SELECT 1 FROM patients WHERE NOT json_valid(hearing)",
+    "SELECT 1 FROM fittings WHERE NOT json_valid(body)",
     "SELECT 1 FROM events WHERE NOT json_valid(body)",
     "SELECT 1 FROM topics WHERE NOT (json_valid(body) AND json_valid(ifnull(imported, 'null')))",
     "SELECT 1 FROM lessons WHERE NOT json_valid(answers)",

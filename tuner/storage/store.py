@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,15 +12,17 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from tuner.errors import InputError, StoreError, TunerError
+from tuner.errors import DiskError, InputError, StoreError, TunerError
 from tuner.session import events as ev
 from tuner.session.membership import joins_population
 from tuner.session.state import Session
-from tuner.storage import backups, library, own_files, populations, stored, summaries
+from tuner.storage import backups, fittings, library, own_files, populations, stored, summaries
 from tuner.storage.database import Database
 from tuner.storage.patient import Hearing, Patient, checked_code
 
 FILE_NAME = own_files.STORE
+BINDING_EVENTS = (ev.Played, ev.TooLoud)
+"""These say what the patient's ears have had, which is so even if the disk refuses to note it."""
 _CODES = TypeAdapter(list[str])
 _GONE = "has been deleted from the records, so nothing was saved: go back to Patients"
 
@@ -31,6 +34,12 @@ class Record:
     id: str
     patient: str
     session: Session
+
+    @property
+    def visit(self) -> str:
+        """Give the id of the first session of its visit."""
+        place = self.session.setup.visit
+        return (place and place.first_session) or self.id
 
 
 @dataclass(frozen=True)
@@ -47,11 +56,15 @@ class Store:
         self._database = Database(self.folder / FILE_NAME)
         self.library_store = library.LibraryStore(self._database)
         self.populations = populations.Populations(self._database)
+        self._unsaved: list[Record] = []
+        """Each of these ends with an event that binds, and that the disk has refused so far."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        with suppress(StoreError):
+            self.save_unsaved()
         self._database.close()
 
     def add_patient(self, code: str, hearing: Hearing | None = None) -> Patient:
@@ -61,8 +74,11 @@ class Store:
                 "INSERT OR IGNORE INTO patients (code, folded, hearing) VALUES (?, ?, ?)",
                 (code, _folded(code), hearing.model_dump_json()),
             )
-        if not (added.rowcount and added.lastrowid):
-            raise InputError(f"There is already a patient {code}: open them, or use another code")
+            if not (added.rowcount and added.lastrowid):
+                raise InputError(
+                    f"There is already a patient {code}: open them, or use another code"
+                )
+            fittings.add(sql, added.lastrowid, hearing.fittings)
         return Patient(added.lastrowid, code, hearing)
 
     def save_patient(self, patient: Patient) -> None:
@@ -72,6 +88,7 @@ class Store:
                 "UPDATE patients SET hearing = ? WHERE id = ?",
                 (patient.hearing.model_dump_json(), patient.id),
             )
+            fittings.add(sql, patient.id, patient.hearing.fittings)
 
     def set_consent(self, patient: Patient, consents: bool) -> Patient:
         with self._database.transaction() as sql:
@@ -116,7 +133,9 @@ class Store:
             ).fetchone()
             if row is None:
                 return None
-            hearing = stored.read_model(Hearing, row["hearing"])
+            hearing = stored.read_model(Hearing, row["hearing"]).model_copy(
+                update={"fittings": fittings.read(sql, row["id"])}
+            )
             return Patient(row["id"], row["code"], hearing, consents=bool(row["consented"]))
 
     def listed(self, code: str) -> Listed | None:
@@ -178,7 +197,7 @@ class Store:
                     setup.material.label,
                     setup.simulated,
                     population and population.digest,
-                    (setup.visit and setup.visit.first_session) or record.id,
+                    record.visit,
                     setup.visit.place if setup.visit else 0,
                     setup.title,
                 ),
@@ -189,13 +208,36 @@ class Store:
         return record
 
     def append(self, record: Record, event: ev.Event) -> Record:
-        """Give the record with one more event, which is on the disk when this returns."""
+        """Give the record with one more event, which is on the disk when this returns.
+
+        A binding event that the disk refuses stays in ``record``, and is written before any other.
+        """
         longer = Record(record.id, record.patient, record.session.after(event))
-        with self._database.transaction() as sql:
-            _write_last_event(sql, longer)
+        try:
+            self.save_unsaved()
+            with self._database.transaction() as sql:
+                _write_last_event(sql, longer)
+        except DiskError:
+            if isinstance(event, BINDING_EVENTS):
+                self._unsaved.append(longer)
+            raise
         return longer
 
+    def save_unsaved(self) -> None:
+        """Write the events that the disk refused, or raise ``DiskError`` if it still does."""
+        while self._unsaved:
+            try:
+                with self._database.transaction() as sql:
+                    _write_last_event(sql, self._unsaved[0])
+            except DiskError:
+                raise
+            except StoreError:
+                pass  # The session has since been deleted, or continued by another Tuner.
+            del self._unsaved[0]
+
     def record(self, session_id: str) -> Record:
+        if unsaved := [each for each in self._unsaved if each.id == session_id]:
+            return unsaved[-1]
         with self._database.transaction() as sql:
             rows = sql.execute(
                 "SELECT code, body FROM events JOIN sessions ON sessions.id = session "
@@ -262,6 +304,8 @@ def _write_last_event(sql: sqlite3.Connection, record: Record) -> None:
         "UPDATE sessions SET state = ?, answers = ?, verdict = ?, goals_left = ? WHERE id = ?",
         (session.state, len(session.learned), verdict, len(session.goals_left), record.id),
     )
+    if isinstance(session.events[-1], ev.Adjusted) and not session.override:
+        fittings.withdraw(sql, record.id)
     if isinstance(session.events[-1], ev.Finished | ev.Abandoned):
         sql.execute("UPDATE sessions SET population = NULL WHERE id = ?", (record.id,))
         if joins_population(session):

@@ -1,17 +1,37 @@
 """The step to version 3 of the store, whose events hold what the rules of their day implied.
 
-Until then a session named one of two sets of rules, and its reports worked from that set.
+Until then a session named one of two sets of rules, and its reports worked from that set. Its fits
+were worked out anew each time, and a patient had present gains in place of a list of fittings.
 """
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import Any, NamedTuple
+
+from tuner.devices.device import Device
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.fit import Fit
 
 Json = dict[str, Any]
 
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
+_TYPED = "The patient’s present gains"
+_FITTINGS = (
+    "CREATE TABLE fittings (id INTEGER PRIMARY KEY, "
+    "patient INTEGER NOT NULL REFERENCES patients ON DELETE CASCADE, body TEXT NOT NULL)",
+    "CREATE INDEX fittings_by_patient ON fittings (patient)",
+)
+
+
+class _Produced(NamedTuple):
+    """A session produced this fitting, in a visit that began from this fit."""
+
+    fitting: Json
+    worn: Json
+    began_at: str
 
 
 class _OldRules(NamedTuple):
@@ -35,19 +55,30 @@ _OLD_RULES = {
 
 
 def upgrade(sql: sqlite3.Connection) -> None:
-    for (session,) in sql.execute("SELECT id FROM sessions").fetchall():
-        # A damaged session stays as it is. It is reported when it is opened, and can be deleted.
+    for statement in _FITTINGS:
+        sql.execute(statement)
+    for patient, hearing in sql.execute("SELECT id, hearing FROM patients").fetchall():
+        sessions = sql.execute(
+            "SELECT id, visit, simulated FROM sessions WHERE patient = ? ORDER BY rowid", [patient]
+        ).fetchall()
+        produced: list[_Produced] = []
+        # What is damaged stays as it is. It is reported when it is opened, and can be deleted.
+        for session, visit, _ in sessions:
+            with suppress(*_DAMAGE):
+                produced += _produced(_upgraded_session(sql, session), session, visit)
         with suppress(*_DAMAGE):
-            _upgrade_session(sql, session)
+            simulated = bool(sessions) and all(each for _, _, each in sessions)
+            _upgrade_patient(sql, patient, json.loads(hearing) | {"simulated": simulated}, produced)
 
 
-def _upgrade_session(sql: sqlite3.Connection, session: str) -> None:
+def _upgraded_session(sql: sqlite3.Connection, session: str) -> list[Json]:
     rows = sql.execute(
         "SELECT number, body FROM events WHERE session = ? ORDER BY number", [session]
     ).fetchall()
     events = [json.loads(body) for _, body in rows]
     _drop_earlier_answers(events[0]["setup"])
     _spell_out_rules(events)
+    _spell_out_fits(events)
     sql.executemany(
         "UPDATE events SET body = ? WHERE session = ? AND number = ?",
         [
@@ -56,6 +87,7 @@ def _upgrade_session(sql: sqlite3.Connection, session: str) -> None:
             if event != json.loads(body)
         ],
     )
+    return events
 
 
 def _drop_earlier_answers(setup: Json) -> None:
@@ -76,3 +108,76 @@ def _spell_out_rules(events: list[Json]) -> None:
             score = [result["check"][count] for count in ("wins", "losses", "ties")]
             result["check_rule"] = rules.check_in_words
             result["check_cut_short"] = any(score) and not rules.decides(*score)
+
+
+def _spell_out_fits(events: list[Json]) -> None:
+    """Store each fit as its release reported it, which left out a volume not heard at its level."""
+    compared, headroom = events[0]["setup"]["compared"], events[0]["conditions"]["headroom"]
+    start = Fit.model_validate(compared["start"])
+    device = Device.model_validate(compared["device"]) if compared["kind"] == "aid" else None
+
+    def fit(option: Json, by_ear: Json | None = None) -> Json:
+        settings = {ear: (by_ear or {}).get(ear, option) for ear in Ear}
+        return (device.applied(start, settings) if device else start).model_dump(mode="json")
+
+    for event in events:
+        if event["event"] == "offered":
+            event["fits"] = [fit(**variant) for variant in event["variants"]]
+        elif event["event"] == "adjusted":
+            event.pop("over_limit", None)
+            event["fit"] = event["option"] and fit(event["option"], event.get("by_ear"))
+        elif outcome := event.get("finding") or event.get("result"):
+            setting = outcome["estimate"]["setting"]
+            outcome |= {"fit": fit(setting), "edges": []}
+            real_level = headroom["calibration"] and not headroom.get("lowered_db")
+            if device and "result" in event and not real_level:
+                volumes = {each.name: 0 for each in device.controls if each.sets_volume}
+                if any(setting[name] for name in volumes):
+                    outcome |= {"fit": fit(setting | volumes), "heard_as": outcome["fit"]}
+
+
+def _produced(events: list[Json], session: str, visit: str) -> Iterator[_Produced]:
+    setup = events[0]["setup"]
+    worn = setup["compared"].get("before_visit") or setup["compared"]["start"]
+    goal = (setup.get("visit") or {}).get("goal", {})
+    programme = goal["name"] if goal.get("kind") == "programme" else None
+    for event in events:
+        result = event.get("result", {})
+        if fit := result.get("fit") if result.get("verdict") == "confirmed" else event.get("fit"):
+            origin = (
+                {"origin": "session"} if result else {"origin": "override", "overrides": [session]}
+            )
+            fitting = {"at": event["at"], "gains": fit["tables"], "visit": visit, **origin}
+            yield _Produced(fitting | {"programme": programme}, worn, events[0]["at"])
+
+
+def _upgrade_patient(
+    sql: sqlite3.Connection, patient: int, hearing: Json, produced: list[_Produced]
+) -> None:
+    """Trace the present gains back through the sessions that produced them, to find a reference."""
+    gains, medium_only = hearing.pop("present_gains", {}), hearing.pop("medium_only", [])
+    fittings: list[Json] = []
+    at = datetime.now().astimezone().isoformat()
+    for fitting, worn, began_at in reversed(produced):
+        own = {
+            ear: t
+            for ear, t in gains.items()
+            if fitting["gains"].get(ear) == t != worn["tables"][ear]
+        }
+        if own:
+            fittings.insert(0, fitting | {"gains": own})
+            source = worn["source"]
+            typed = [e for e in own if source == _TYPED or f"{_TYPED} ({e} ear)" in source]
+            gains = {e: t for e, t in gains.items() if e not in own}
+            gains |= {ear: worn["tables"][ear] for ear in typed}
+            at = began_at
+    if gains:
+        flat = [
+            e for e in medium_only if e in gains and len({*map(tuple, gains[e]["gain_db"])}) == 1
+        ]
+        fittings.insert(0, {"at": at, "origin": "measured", "gains": gains, "medium_only": flat})
+    sql.execute("UPDATE patients SET hearing = ? WHERE id = ?", (json.dumps(hearing), patient))
+    sql.executemany(
+        "INSERT INTO fittings (patient, body) VALUES (?, ?)",
+        [(patient, json.dumps(each)) for each in fittings],
+    )

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from tests.app import helpers
+from tests.app.helpers import report_of
 from tests.app.oracle import EARS, Oracle
 from tuner.app.history import SafeguardsReader
-from tuner.app.kinds import report_of
 from tuner.app.planning import aid_setup
 from tuner.app.running.runner import Runner
 from tuner.app.running.tryout import Tried, Tryout

@@ -18,9 +18,9 @@ from tests.app.helpers import (
     hearing,
     loudest_db_spl,
     prefer_nearer,
+    report_of,
     set_ceiling,
 )
-from tuner.app.kinds import report_of
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
 from tuner.audio.playback.player import Playback

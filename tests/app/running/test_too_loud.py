@@ -14,9 +14,9 @@ from tests.app.helpers import (
     hearing,
     loudest_db_spl,
     prefer_nearer,
+    report_of,
 )
 from tuner.app.history import SafeguardsReader
-from tuner.app.kinds import report_of
 from tuner.app.running.view import Stage
 from tuner.audio.playback.player import Playback
 from tuner.errors import InputError, TunerError

@@ -58,6 +58,7 @@ class Wording(HomeWords, frozen=True, extra="forbid", str_min_length=1, str_max_
     level_question: str
     softer: str
     louder: str
+    listen_again: str
     comfortable: str
     hint_listening: str
     hint_answer: str

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from tuner.app.running.view import SessionView, Sounding
+from tuner.errors import DiskError
 from tuner.hearing.dsp.output_stage import LimitedSound
 from tuner.session import events as ev
 from tuner.session.state import Session
-from tuner.storage.store import Store
+from tuner.storage.store import BINDING_EVENTS, Store
 
 
 class Journal:
@@ -24,7 +25,12 @@ class Journal:
         return self.view.session
 
     def commit(self, event: ev.Event) -> None:
-        self.amend(record=self._store.append(self.view.record, event))
+        try:
+            self.amend(record=self._store.append(self.view.record, event))
+        except DiskError:
+            if isinstance(event, BINDING_EVENTS):
+                self.amend(record=self._store.record(self.view.record.id))
+            raise
 
     def amend(self, **changes: Any) -> None:
         """Change the view, but leave it to be published with the next change."""

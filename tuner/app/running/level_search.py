@@ -1,7 +1,5 @@
 """This module finds a comfortable level by ear, on an output that is not calibrated."""
 
-from functools import cached_property
-
 import numpy as np
 
 from tuner.audio.stimuli.protocol import Stimuli
@@ -13,14 +11,18 @@ from tuner.hearing.safety import uncalibrated
 from tuner.session.setup import Setup
 
 
+def start_passage(stimuli: Stimuli, setup: Setup, lowered_db: float = 0) -> Samples:
+    """Give the start's loudest passage, on which the patient judges its level."""
+    start, loudest = setup.compared.start, sorted(set(stimuli.forecast.loudest_excerpt.values()))
+    excerpts = [stimuli.pressure(stimuli.start, start, each, lowered_db) for each in loudest]
+    return uncalibrated.loudest_passage(excerpts, start.listening)
+
+
 class LevelSearch:
     """This search plays the start's loudest passage to the patient, at one level after another."""
 
     def __init__(self, stimuli: Stimuli, setup: Setup) -> None:
-        self._stimuli, self._setup = stimuli, setup
-        self.restart()
-
-    def restart(self) -> None:
+        self._stimuli, self._start = stimuli, start_passage(stimuli, setup)
         self._tried_dbfs = uncalibrated.FIRST_DBFS
         self.at_highest = False
         self.level_dbfs: float | None = None
@@ -36,10 +38,7 @@ class LevelSearch:
         self._tried_dbfs = min(self._tried_dbfs, highest_dbfs)
         self.at_highest = self._tried_dbfs == highest_dbfs
         self.level_dbfs = self.level_dbfs and min(self.level_dbfs, self._tried_dbfs)
-        # After "Too loud" the start may pass the limit. It is then heard at the limit.
-        room_db = [limits[ear].loudest_db_spl for ear in CHANNELS] - loudest_db(self._passage)
-        pressure = self._passage * amplitude(np.minimum(room_db, 0)).astype(np.float32)
-        return LimitedOptions.of(self.output(self._tried_dbfs, limits), pressure)
+        return LimitedOptions.of(self.output(self._tried_dbfs, limits), self._passage(limits))
 
     def note_heard(self) -> None:
         self.level_dbfs = self._tried_dbfs
@@ -47,8 +46,7 @@ class LevelSearch:
     def output(self, level_dbfs: float, limits: Limits) -> OutputStage:
         return uncalibrated.output(self._stimuli.forecast, level_dbfs, limits)
 
-    @cached_property
-    def _passage(self) -> Samples:
-        loudest = set(self._stimuli.forecast.loudest_excerpt.values())
-        excerpts = [self._stimuli.pressure(self._stimuli.start, each) for each in sorted(loudest)]
-        return uncalibrated.loudest_passage(excerpts, self._setup.compared.start.listening)
+    def _passage(self, limits: Limits) -> Samples:
+        """After "Too loud" the start may pass the limit. It is then heard at the limit."""
+        room_db = [limits[ear].loudest_db_spl for ear in CHANNELS] - loudest_db(self._start)
+        return self._start * amplitude(np.minimum(room_db, 0)).astype(np.float32)

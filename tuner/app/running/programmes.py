@@ -1,4 +1,4 @@
-"""These are the things that a session has the presenter play: a trial, and a level to try."""
+"""A session has the presenter play these: a trial, its start, and a level to try."""
 
 import math
 import time
@@ -7,6 +7,7 @@ from functools import partial
 
 from tuner.app.running.course import Course
 from tuner.app.running.journal import Journal
+from tuner.app.running.level_search import start_passage
 from tuner.app.running.presenter import Programme
 from tuner.app.running.sitting import Sitting
 from tuner.hearing.dsp.output_stage import LimitedSound
@@ -38,12 +39,13 @@ class TrialProgramme(Programme):
         if session.calibrated and exposure.dose_pause_due(session, safeguards.weekly_dose):
             self._course.take(ev.Rested(reason="dose"))
         output = level.output.with_limits(session.limits)
-        if self._rendered is None or self._rendered[0] != (trial, output):
-            stimuli, lowered_db = self._sitting.stimuli, session.conditions.headroom.lowered_db
+        fits = list(map(session.delivery.fit, trial.options))
+        if self._rendered is None or self._rendered[0] != (trial, fits, output):
+            stimuli, lowered_db = self._course.stimuli, session.conditions.headroom.lowered_db
             render = partial(stimuli.pressure, excerpt=trial.excerpt, lowered_db=lowered_db)
             with ThreadPoolExecutor() as threads:  # The patient is waiting for the next sound.
-                sounds = list(threads.map(render, trial.options))
-            self._rendered = (trial, output), LimitedOptions.of(output, *sounds)
+                sounds = list(threads.map(render, trial.options, fits))
+            self._rendered = (trial, fits, output), LimitedOptions.of(output, *sounds)
         options = self._rendered[1]
         if session.calibrated and not safeguards.has_dose_for(options.highest_dose):
             self._course.take(protocol.finished(session, self._course.search, Ending.DOSE))
@@ -66,6 +68,39 @@ class TrialProgramme(Programme):
     def awaited_s(self, option: int) -> float:
         session = self._journal.session
         return session.still_to_hear_s(option) if session.unheard == [option] else math.inf
+
+
+class StartProgramme(Programme):
+    """On a calibrated output, the start's loudest passage plays once before any pair."""
+
+    def __init__(self, journal: Journal, course: Course, sitting: Sitting) -> None:
+        self._journal, self._course, self._sitting = journal, course, sitting
+
+    def options(self) -> LimitedOptions | None:
+        safeguards, session = self._sitting.guard(), self._journal.session
+        assert self._sitting.presenter
+        connection, stimuli = self._sitting.presenter.connection, self._course.stimuli
+        assert connection.calibration
+        output = connection.calibration.output(session.limits)
+        passage = start_passage(stimuli, session.setup, session.conditions.headroom.lowered_db)
+        options = LimitedOptions.of(output, passage)
+        if not safeguards.has_dose_for(options.highest_dose):
+            self._course.take(protocol.finished(session, self._course.search, Ending.DOSE))
+            return None
+        offered = ev.Offered(
+            variants=[ev.Variant(option=stimuli.start)],
+            fits=[session.setup.compared.start],
+            output_name=connection.output_name,
+            output=output,
+        )
+        self._journal.commit(offered)
+        return options
+
+    def sounding(self, option: int, sound: LimitedSound | None) -> None:
+        self._journal.show_sounding(None, sound)
+
+    def played(self, play: ev.Played) -> None:
+        self._journal.commit(play)
 
 
 class LevelProgramme(Programme):

@@ -6,30 +6,30 @@ does not apply at that moment does nothing.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event
 from typing import Self
 
-from tuner.app import planning
 from tuner.app.library.catalogue import Library
 from tuner.app.plan import SessionPlan
 from tuner.app.running import guard
-from tuner.app.running.course import Course
+from tuner.app.running.course import Course, prepared
 from tuner.app.running.journal import Journal
 from tuner.app.running.level_search import LevelSearch
-from tuner.app.running.programmes import LevelProgramme, TrialProgramme
+from tuner.app.running.programmes import LevelProgramme, StartProgramme, TrialProgramme
 from tuner.app.running.sitting import Sitting
 from tuner.app.running.view import SessionView, Stage
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
-from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.player import Player
 from tuner.audio.playback.route import Destination
 from tuner.errors import InputError, TunerError
 from tuner.learning.answers import Answer
 from tuner.learning.learner import MODEL_VERSION
+from tuner.learning.search import Search
 from tuner.session import events as ev
 from tuner.session import protocol
-from tuner.session.limits import changes
+from tuner.session.limits import changes, too_loud
 from tuner.session.setup import Setup
 from tuner.session.state import Session, State
 from tuner.session.verdict import Ending
@@ -41,58 +41,72 @@ from tuner.validation import revised
 _TOO_LOUD_STEPS = -2
 _NO_NEXT = "The next goal could not be prepared"
 _START_TOO_LOUD = (
-    "“Too loud” has put the limit under the starting fit. Ask the patient: continue with softer "
-    "settings, or reverse the press if it was a mistake"
+    "The starting fit is too loud for this patient. Ask them, and reverse the press if it was a "
+    "mistake"
 )
 
 
 class Runner:
-    def __init__(self, store: Store, record: Record, player: Player) -> None:
-        self._store, self._player, session = store, player, record.session
-        stimuli = stimuli_of(session.setup, store.library_store)
-        digest = session.started.population.digest
-        fitted = store.populations.cached(digest) if digest else None
-        self._search = planning.search(stimuli, session.setup, session.conditions, fitted)
-        favourites = protocol.search_state(session, self._search).favourites
+    def __init__(self, store: Store, record: Record, audio_output: AudioOutput) -> None:
+        self._store, self._audio_output, session = store, audio_output, record.session
+        stimuli, search = prepared(store, session)
+        favourites = protocol.search_state(session, search).favourites
         wording = Library(store.library_store).wording(session.setup.language)
-        view = SessionView(record, Stage.PAUSED, wording, favourites)
-        self._journal = Journal(store, view)
-        self._course = Course(self._journal, self._search)
-        self._sitting = Sitting(store, player, stimuli, self._journal, self._course)
+        self._journal = Journal(store, SessionView(record, Stage.PAUSED, wording, favourites))
+        self._course = Course(store, self._journal, stimuli, search)
+        self._sitting = Sitting(store, audio_output, self._journal, self._course)
         self._trial = TrialProgramme(self._journal, self._course, self._sitting)
-        self._level_search = LevelSearch(stimuli, session.setup)
+        self._level_search: LevelSearch | None = None
         self._introduced = False
 
     @classmethod
-    def start(cls, store: Store, patient: Patient, setup: Setup, player: Player) -> Self:
-        """Start a session. Store nothing unless it can be heard."""
-        plans = SessionPlan.of_each_goal(store, patient, setup, AudioOutput(player, store.folder))
+    def start(
+        cls,
+        store: Store,
+        patient: Patient,
+        setup: Setup,
+        player: Player,
+        station: Path | None = None,
+    ) -> Self:
+        """Start a session. Store nothing unless it can be heard.
+
+        ``station`` is the folder of the station's settings, if it is not the store's.
+        """
+        audio_output = AudioOutput(player, station or store.folder)
+        plans = SessionPlan.of_each_goal(store, patient, setup, audio_output)
         for later in plans[1:]:
             later.require_possible()
-        return cls(store, plans[0].begin(store), player)
+        return cls(store, plans[0].begin(store), audio_output)
 
     @classmethod
-    def reopen(cls, store: Store, session_id: str, player: Player) -> Self:
+    def reopen(
+        cls, store: Store, session_id: str, player: Player, station: Path | None = None
+    ) -> Self:
         """Reopen this session's visit where it stopped, which may be between two goals."""
-        records = store.visit(session_id)
+        records, audio_output = (
+            store.visit(session_id),
+            AudioOutput(player, station or store.folder),
+        )
         last = records[-1].session
         if last.state is State.OPEN:
-            return cls(store, records[-1], player)
+            return cls(store, records[-1], audio_output)
         if not last.goals_left:
             raise InputError(f"The session is {last.state}: start a new one")
         setup = next_goal.next_setup([each.session for each in records], records[0].id)
-        setup = guard.with_ceiling_now(setup, last, Station.load(store.folder).ceiling_db_spl)
-        patient, audio_output = store.patient_of(session_id), AudioOutput(player, store.folder)
-        plan = SessionPlan.of(store, patient, setup, audio_output)
+        setup = guard.with_ceiling_now(
+            setup, last, Station.load(audio_output.folder).ceiling_db_spl
+        )
+        plan = SessionPlan.of(store, store.patient_of(session_id), setup, audio_output)
         plan.require_possible()
-        return cls(store, plan.begin(store), player)
+        return cls(store, plan.begin(store), audio_output)
 
     def next_goal(self) -> Self | None:
         """After a result, give the runner of the goal that follows, which opens with a rest."""
         if not self.view.between_goals:
             return None
         try:
-            following = self.reopen(self._store, self.view.record.id, self._player)
+            player, station = self._audio_output.player, self._audio_output.folder
+            following = self.reopen(self._store, self.view.record.id, player, station)
         except Exception as error:
             self._journal.show(problem=str(error) if isinstance(error, TunerError) else _NO_NEXT)
             raise
@@ -136,31 +150,40 @@ class Runner:
                 self._journal.show(stage=Stage.INTRODUCTION, problem="")
             elif self.view.stage is Stage.PAUSED and self.view.before_later_goal:
                 self._journal.show(stage=Stage.BREAK, problem="")
-            elif self._sitting.level:
+            elif self._sitting.level and self.session.start_heard:
                 self._advance(stop)
-            elif calibration := connection.calibration:
-                output, name = calibration.output(self.session.limits), connection.output_name
-                level = ev.LevelSet(output_name=name, output=output, calibration=calibration)
-                self._begin_at(level, stop)
-            else:
-                self._level_search.restart()
-                self._journal.show(stage=Stage.LEVEL, level_dbfs=None, problem="")
-                while self._try_level(+1, stop) and not self._level_search.at_highest:
+            elif not connection.calibration:
+                self._level_search = search = LevelSearch(self._course.stimuli, self.session.setup)
+                self._journal.show(
+                    stage=Stage.LEVEL, level_dbfs=None, level_heard=False, problem=""
+                )
+                while self._try_level(+1, stop) and not search.at_highest:
                     pass
+            elif changes.start_too_loud(self.session, self._search):
+                self._begin(stop)
+            else:
+                self._journal.show(stage=Stage.LEVEL, level_heard=False, problem="")
+                self._try_level(0, stop)
 
     def change_level(self, steps: int, stop: Event) -> None:
+        """Play the start again. Only a level that is found by ear can be changed."""
         if self.view.stage is Stage.LEVEL:
             with self._acting():
                 self._try_level(steps, stop)
 
     def accept_level(self, stop: Event) -> None:
-        level_dbfs = self.view.level_dbfs
-        if self._sitting.presenter and self.view.stage is Stage.LEVEL and level_dbfs is not None:
+        if self.view.may_accept_level:
             with self._acting():
-                output = self._level_search.output(level_dbfs, self.session.limits)
-                name = self._sitting.presenter.connection.output_name
-                level = ev.LevelSet(output_name=name, output=output, level_dbfs=level_dbfs)
-                self._begin_at(level, stop)
+                self._begin(stop)
+
+    def go_on_softer(self, stop: Event) -> None:
+        """Take gain off a start that is too loud, and let the patient hear it."""
+        if self.view.stage is Stage.PAUSED:
+            with self._acting():
+                safeguards = self._sitting.follow_limit()
+                if cut_db := self._softer_db():
+                    self._course.revise(too_loud.softer_start(self.session, cut_db), safeguards)
+            self.go_on(stop)
 
     def listen(self, option: int, stop: Event) -> None:
         """Play one option, then any that has yet to be heard."""
@@ -194,17 +217,19 @@ class Runner:
                     self._course.begin_turn()
 
     def too_loud(self, stop: Event) -> None:
-        """Lower the limit. The next pair waits until the patient asks for it."""
-        if self.view.stage is Stage.LEVEL:
+        """Rule out the sound. The next pair waits until the patient asks for it."""
+        if self.view.stage is Stage.LEVEL and not self.session.calibrated:
             self.change_level(_TOO_LOUD_STEPS, stop)
         elif self.view.stage is not Stage.DONE:
             with self._acting():
                 was_too_loud = changes.start_too_loud(self.session, self._search)
-                if lowered := changes.too_loud(self.session, self._search):
-                    self._course.change_limit(lowered)
-                    guard.require_room(self.session, self._search)
+                if press := too_loud.press(self.session, self._course.stimuli.forecast):
+                    estimate = self._search.after(self.session.answers, press.limits).estimate
+                    self._course.change_limit(revised(press, estimate=estimate))
+                    self._sitting.follow_limit()
                     if not was_too_loud and changes.start_too_loud(self.session, self._search):
                         raise TunerError(_START_TOO_LOUD)
+                    guard.require_room(self.session, self._search)
                     if self.view.stage is Stage.PAIRS:
                         self._present()
 
@@ -217,7 +242,11 @@ class Runner:
                 if not session.calibrated and press not in session.since(ev.LevelSet):
                     self._sitting.level = None
                 self._course.change_limit(changes.reversal(session, self._search))
-                self._sitting.follow_limit()
+                safeguards = self._sitting.follow_limit()
+                then = Session.replay(session.events[: session.events.index(press)])
+                if (start := then.setup.compared.start) != self.session.setup.compared.start:
+                    within = safeguards.fitting_range(then.setup.compared.worn)
+                    self._course.revise(within.brought_in(start), safeguards)
                 self._journal.show(stage=Stage.PAUSED, problem="")
 
     def pause(self) -> None:
@@ -272,22 +301,53 @@ class Runner:
         finally:
             if self.view.stage not in (Stage.LEVEL, Stage.PAIRS):
                 self._sitting.close_stream()
-            self._journal.show(busy=False, sounding=None)
+            self._journal.show(busy=False, sounding=None, softer_db=self._softer_db())
+
+    @property
+    def _search(self) -> Search:
+        return self._course.search
+
+    def _softer_db(self) -> int | None:
+        if self.session.state is State.OPEN and changes.start_too_loud(self.session, self._search):
+            return too_loud.softer_by_db(self.session, self._course.stimuli.forecast)
+        return None
 
     def _try_level(self, steps: int, stop: Event) -> bool:
-        """Play the start some steps from the last level. Say whether it was heard."""
-        assert self._sitting.presenter
+        """Play the start, perhaps some steps from the last level. Say whether it was heard."""
+        presenter, search = self._sitting.presenter, self._level_search
+        assert presenter
+        if search is None:
+            start = StartProgramme(self._journal, self._course, self._sitting)
+            heard = presenter.present(start, 0, stop)
+            self._journal.show(level_heard=heard or self.view.level_heard)
+            return heard
         highest_dbfs = self._sitting.highest_level_dbfs(self._sitting.guard())
-        passage = self._level_search.step(steps, self.session.limits, highest_dbfs)
-        self._journal.show(level_dbfs=self._level_search.level_dbfs)
-        heard = self._sitting.presenter.present(LevelProgramme(self._journal, passage), 0, stop)
+        passage = search.step(steps, self.session.limits, highest_dbfs)
+        self._journal.show(level_dbfs=search.level_dbfs, level_heard=search.level_dbfs is not None)
+        heard = presenter.present(LevelProgramme(self._journal, passage), 0, stop)
         if heard:
-            self._level_search.note_heard()
-            self._journal.show(level_dbfs=self._level_search.level_dbfs)
+            search.note_heard()
+            self._journal.show(level_dbfs=search.level_dbfs, level_heard=True)
         return heard and not stop.is_set()
 
-    def _begin_at(self, level: ev.LevelSet, stop: Event) -> None:
-        self._journal.commit(revised(level, model_version=MODEL_VERSION))
+    def _begin(self, stop: Event) -> None:
+        """Set the level, from the calibration or as it was found by ear, and go on to the pairs."""
+        assert self._sitting.presenter
+        connection, limits = self._sitting.presenter.connection, self.session.limits
+        if connection.calibration:
+            output = connection.calibration.output(limits)
+        else:
+            assert self._level_search
+            assert self.view.level_dbfs is not None
+            output = self._level_search.output(self.view.level_dbfs, limits)
+        level = ev.LevelSet(
+            output_name=connection.output_name,
+            output=output,
+            calibration=connection.calibration,
+            level_dbfs=self.view.level_dbfs,
+            model_version=MODEL_VERSION,
+        )
+        self._journal.commit(level)
         self._sitting.level = level
         self._advance(stop)
 

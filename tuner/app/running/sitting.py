@@ -9,12 +9,10 @@ from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.connection import Connection
 from tuner.app.station.settings import Station
-from tuner.audio.playback.player import Player
-from tuner.audio.stimuli.protocol import Stimuli
 from tuner.errors import TunerError
+from tuner.hearing.dsp.output_stage import ROUNDING_DB
 from tuner.hearing.safety import uncalibrated
 from tuner.session import events as ev
-from tuner.session.limits.in_force import ROUNDING_DB
 from tuner.storage.store import Store
 
 _LEVEL_LAPSED = "“Too loud” was pressed since this level was set. Continue to find the level again"
@@ -22,12 +20,11 @@ _LEVEL_LAPSED = "“Too loud” was pressed since this level was set. Continue t
 
 class Sitting:
     def __init__(
-        self, store: Store, player: Player, stimuli: Stimuli, journal: Journal, course: Course
+        self, store: Store, audio_output: AudioOutput, journal: Journal, course: Course
     ) -> None:
-        self._audio_output = AudioOutput(player, store.folder)
+        self._audio_output = audio_output
         self._safeguards = SafeguardsReader(store)
         self._journal, self._course = journal, course
-        self.stimuli = stimuli
         self.presenter: Presenter | None = None
         self.level: ev.LevelSet | None = None
         """This is the level on the presenter's connection, once it has been set."""
@@ -51,6 +48,7 @@ class Sitting:
         guard.require_same_calibration(self.presenter.connection, station)
         safeguards, session = self.follow_limit(), self._journal.session
         safeguards.require_limit_known(session.setup, session.calibrated)
+        safeguards.require_still_worn(session.setup.compared.worn, self._journal.view.record.visit)
         found_dbfs = self.level and self.level.level_dbfs
         if found_dbfs and found_dbfs > self.highest_level_dbfs(safeguards) + ROUNDING_DB:
             self.level = None
@@ -60,7 +58,7 @@ class Sitting:
     def highest_level_dbfs(self, safeguards: Safeguards) -> float:
         """Give the highest level that may be found by ear, after any press of "Too loud"."""
         assert self.presenter
-        start, limits = self.stimuli.forecast, self._journal.session.limits
+        start, limits = self._course.stimuli.forecast, self._journal.session.limits
         pressed_dbfs = safeguards.too_loud_dbfs(self.presenter.connection.output_name)
         return min(
             uncalibrated.highest_level_dbfs(start),
@@ -68,14 +66,15 @@ class Sitting:
         )
 
     def follow_limit(self) -> Safeguards:
-        """Bring the session under the limit that the record and the station now set."""
-        session = self._journal.session
+        """Bring the session under the limit and the range that the record and station now set."""
         safeguards = self._safeguards.of_session(self._journal.view.record)
+        self._course.follow_range(safeguards)
+        session = self._journal.session
         self._journal.amend(weekly_dose=safeguards.weekly_dose)
         ceiling_db_spl = Station.load(self._audio_output.folder).ceiling_db_spl
         presenter = self.presenter
         calibration = presenter.connection.calibration if presenter else session.calibration
-        facts = (self.stimuli.forecast, safeguards, calibration, ceiling_db_spl)
+        facts = (self._course.stimuli.forecast, safeguards, calibration, ceiling_db_spl)
         if lowered := guard.lowering(session, self._course.search, *facts):
             self._course.change_limit(lowered)
         return safeguards

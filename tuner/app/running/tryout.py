@@ -12,22 +12,28 @@ from tuner.app.running.presenter import Presenter, Programme
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import SOFT_DBFS, AudioOutput
 from tuner.app.station.settings import Station
-from tuner.app.stimuli import pressure_of, stimuli_of
+from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.route import Destination
-from tuner.errors import TunerError
+from tuner.errors import InputError, TunerError
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.dsp.output_stage import LimitedSound, Limits, OutputStage, strictest
 from tuner.hearing.dsp.switching import LimitedOptions
 from tuner.hearing.safety import uncalibrated
+from tuner.hearing.safety.fitting_range import Edge
+from tuner.reports.report import Report
 from tuner.session import events as ev
 from tuner.session import excerpts
-from tuner.session.limits import exposure
+from tuner.session.limits import exposure, too_loud
 from tuner.storage.store import Record, Store
 
 MOST_PASSES = 20
 """A sound that is left to loop ends by itself after this many passes."""
 _HALF_DOSE = "The patient has had half of a week’s safe dose of sound. Go on only briefly"
 _NO_DOSE = "More sound could pass this patient’s dose for the week: book another day"
+_RULED_OUT = "This is now too loud for this patient, so it is not played: try a softer adjustment"
+_OUT_OF_DATE = (
+    "This session’s gains are far above what the record now gives, so they are not played"
+)
 
 
 class Tried(IntEnum):
@@ -64,6 +70,7 @@ class Tryout:
         self._store, self._session_id, self._audio_output = store, session_id, audio_output
         self._level_set_on = level_set_on
         self._presenter: Presenter | None = None
+        self._loop: _Loop | None = None
 
     @property
     def record(self) -> Record:
@@ -80,29 +87,31 @@ class Tryout:
         soft = not record.session.calibrated and connection.destination != self._level_set_on
         self._presenter = presenter = Presenter(self._audio_output, connection)
         try:
-            loop = _Loop(self._store, record, presenter, adjustment, soft, observer)
+            self._loop = loop = _Loop(self._store, record, presenter, adjustment, soft, observer)
+            if tried in loop.too_loud:
+                raise InputError(_RULED_OUT)
             presenter.present(loop, tried, stop)
         finally:
             self._audio_output.player.abort()
 
     def switch(self, tried: Tried) -> bool:
         """Switch the sound that is playing, and say whether there was one, from any thread."""
-        return bool(self._presenter and self._presenter.switch(tried))
+        allowed = self._loop and tried not in self._loop.too_loud
+        return bool(allowed and self._presenter and self._presenter.switch(tried))
 
     def too_loud(self) -> Record:
-        """Put the limit under the sound that was last played. The result stays as it is."""
+        """Rule out the sound that was last played. The result keeps its figures."""
         record = self.record
-        if limits := exposure.limits_after_too_loud(record.session):
-            press = ev.TooLoud(limits=limits, estimate=record.session.estimate)
-            return review.with_override_checked(self._store, self._store.append(record, press))
-        return record
+        start = stimuli_of(record.session.setup, self._store.library_store).forecast
+        press = too_loud.press(record.session, start)
+        return self._store.append(record, press) if press else record
 
     def reverse_too_loud(self, press: ev.TooLoud) -> Record:
         """Take back this press, if it was made after the result and is still the latest."""
         record = self.record
         if record.session.presses_after_result[-1:] == [press]:
             reversal = ev.TooLoudReversed(estimate=record.session.estimate)
-            return review.with_override_checked(self._store, self._store.append(record, reversal))
+            return self._store.append(record, reversal)
         return record
 
 
@@ -124,11 +133,26 @@ class _Loop(Programme):
         stimuli = stimuli_of(session.setup, store.library_store)
         lowered_db = session.conditions.headroom.lowered_db
         self._start: LevelForecast = stimuli.forecast
-        self._variants = (ev.Variant(option=stimuli.start), review.result(session), adjustment)
-        self._pressures = [
-            pressure_of(stimuli, each, excerpts.SAMPLE, lowered_db) for each in self._variants
-        ]
         self._safeguards = SafeguardsReader(store)
+        safeguards, start = self._safeguards.of_session(record), session.setup.compared.start
+        result = Report.require_result(record)
+        self._variants = (ev.Variant(option=stimuli.start), review.result(session), adjustment)
+        fits = [start, result.fit, review.adjusted_fit(session, adjustment, safeguards)]
+        within = safeguards.fitting_range(session.setup.compared.worn)
+        if Edge.RISE in within.passed(start):
+            raise InputError(_OUT_OF_DATE)
+        self.too_loud = {
+            tried
+            for tried in (Tried.RESULT, Tried.ADJUSTMENT)
+            if not session.setup.compared.findings_only
+            and Edge.OUTPUT in within.passed(fits[tried])
+        }
+        """These are never played. The start takes their place among the options."""
+        self._fits = [start if tried in self.too_loud else fits[tried] for tried in Tried]
+        self._pressures = [
+            stimuli.pressure(variant.option, fit, excerpts.SAMPLE, lowered_db)
+            for variant, fit in zip(self._variants, self._fits, strict=True)
+        ]
         self._options: LimitedOptions | None = None
         self._passes = 0
 
@@ -155,7 +179,11 @@ class _Loop(Programme):
             raise TunerError(_NO_DOSE)
         if changed:
             name = connection.output_name
-            self._commit(ev.Offered(variants=self._variants, output_name=name, output=output))
+            self._commit(
+                ev.Offered(
+                    variants=self._variants, fits=self._fits, output_name=name, output=output
+                )
+            )
         return self._options
 
     def sounding(self, option: int, sound: LimitedSound | None) -> None:

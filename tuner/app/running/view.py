@@ -18,7 +18,7 @@ class Stage(Enum):
     INTRODUCTION = auto()
     """The patient reads what to do. No sound plays until they are ready."""
     LEVEL = auto()
-    """A comfortable level is being found."""
+    """The patient hears the start. Without a calibration, they find a comfortable level for it."""
     PAIRS = auto()
     BREAK = auto()
     DONE = auto()
@@ -42,7 +42,11 @@ class SessionView:
     turn: int = 0
     """This counts presentations. An answer quotes it, so that it cannot land on a later pair."""
     level_dbfs: float | None = None
-    """While the level is being found, this is the level that may be accepted."""
+    """While the level is being found, this is the level that was heard."""
+    level_heard: bool = False
+    """This says whether the start has been heard at a level that may be accepted."""
+    softer_db: int | None = None
+    """If the start is too loud, this much less gain would let the session go on."""
     weekly_dose: float = 0
     sounding: Sounding | None = None
     busy: bool = False
@@ -87,4 +91,4 @@ class SessionView:
 
     @property
     def may_accept_level(self) -> bool:
-        return self.stage is Stage.LEVEL and self.level_dbfs is not None
+        return self.stage is Stage.LEVEL and self.level_heard

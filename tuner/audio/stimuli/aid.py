@@ -1,6 +1,6 @@
 """This module renders settings of the simulated aid as sound."""
 
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from threading import Lock
 
 import numpy as np
@@ -10,10 +10,13 @@ from tuner.arrays import Floats
 from tuner.audio.stimuli.sounds import ClipReader, Excerpts
 from tuner.blas import one_blas_thread
 from tuner.devices.control import Control
+from tuner.devices.delivery import Delivery
 from tuner.devices.options import Option
 from tuner.errors import InputError
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.bands import Bands
 from tuner.hearing.dsp.level_forecast import LevelForecast
@@ -34,7 +37,7 @@ class AidStimuli:
     """These are the ``Stimuli`` of a session that compares settings of an aid."""
 
     def __init__(self, compared: AidSetup, material: Material, read: ClipReader) -> None:
-        self._compared, self._delivery = compared, compared.delivery
+        self._compared, self._material = compared, material
         self._excerpts, self._count = Excerpts(material, read), len(material.excerpts)
         self._speech = Speech(compared.audiogram, material.input_db_spl)
         self.start = compared.device.start
@@ -46,25 +49,31 @@ class AidStimuli:
             (self._excerpts[index] for index in range(self._count)), self._compared.start
         )
 
+    @property
+    def loudness(self) -> dict[Ear, GainTable]:
+        return self.forecast.loudness
+
     @one_blas_thread()
-    def pressure(self, option: Option, excerpt: int, lowered_db: float = 0) -> Samples:
+    def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:
         with _ANALYSING:
             sound, analysed = _analysed(self._excerpts, excerpt)
-        heard = aid.process(sound, self._compared.fit(option), analysed)
+        heard = aid.process(sound, fit, analysed)
         return heard * np.float32(amplitude(-lowered_db))
 
-    def untuned(self, lowered_db: float) -> dict[str, Untuned]:
+    def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         device, untuned = self._compared.device, {}
         one_aid = len(self._compared.start.tables) < len(Ear)
+        coupled = Delivery(device, self._compared.start, self._material.row_shares)
         for index, control in enumerate(device.controls):
-            if device.sets_volume[index] and lowered_db:
+            if device.sets_volume[index] and matched:
                 untuned[control.name] = Untuned.TONE_ALONE
             elif control.sets_balance and one_aid:
                 untuned[control.name] = Untuned.ONE_AID
-            elif self._delivery.hides(index):
+            elif coupled.hides(index):
                 untuned[control.name] = Untuned.COUPLING
             elif not self._can_be_heard(control, lowered_db):
-                untuned[control.name] = Untuned.INAUDIBLE
+                only_lowered = self._can_be_heard(control, 0)
+                untuned[control.name] = Untuned.LOWERED if only_lowered else Untuned.INAUDIBLE
         if list(untuned.values()) == [Untuned.ONE_AID] * len(device.controls):
             raise InputError("Balance needs an aid in each ear: check the starting fit")
         if len(untuned) == len(device.controls):
@@ -82,26 +91,30 @@ class AidStimuli:
             self.forecast.peak_db_spl[ear] - self.forecast.loudest_db_spl[ear]
             for ear in self._compared.start.listening
         )
+        delivery = self._compared.delivery(self._material, conditions)
+        matched = delivery.matched
         acoustics = Acoustics(
-            partial(self._loudest, lowered_db),
-            partial(self._audible, lowered_db),
+            lambda vectors: self._loudest(delivery.changes_db(matched(vectors)), lowered_db),
+            lambda vectors: self._audible(delivery.changes_db(matched(vectors)), lowered_db),
             crest_db,
-            self._delivery.heard,
+            lambda vectors: delivery.heard(matched(vectors)),
+            matched,
+            lambda vectors: delivery.ruled_out(matched(vectors)),
         )
         tuned = device.with_fixed_controls(conditions.untuned)
         return SettingsSearch(tuned, population, setup.criterion, setup.seed, acoustics)
 
-    def _loudest(self, lowered_db: float, vectors: Floats) -> dict[Ear, Floats]:
+    def _loudest(self, changes_db: dict[Ear, Floats], lowered_db: float) -> dict[Ear, Floats]:
         """Predict each setting's highest level in each ear. An unaided ear's does not vary."""
+        count = len(next(iter(changes_db.values())))
         unchanged = {
-            ear: np.full(len(vectors), self.forecast.loudest_db_spl[ear])
+            ear: np.full(count, self.forecast.loudest_db_spl[ear])
             for ear in self._compared.start.listening
         }
-        levels = unchanged | self.forecast.loudest_after(self._delivery.changes_db(vectors))
+        levels = unchanged | self.forecast.loudest_after(changes_db)
         return {ear: level_db_spl - lowered_db for ear, level_db_spl in levels.items()}
 
-    def _audible(self, lowered_db: float, vectors: Floats) -> NDArray[np.bool_]:
-        changes_db = self._delivery.changes_db(vectors)
+    def _audible(self, changes_db: dict[Ear, Floats], lowered_db: float) -> NDArray[np.bool_]:
         by_ear = [
             self._speech.index(ear, table.array - lowered_db + changes_db[ear])
             >= _AUDIBLE_SHARE * self._speech.index(ear, table.array - lowered_db)

@@ -3,6 +3,9 @@
 from typing import Protocol
 
 from tuner.devices.options import Option
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.levels import Samples
 from tuner.learning.population.prior import Population
@@ -18,10 +21,14 @@ class Stimuli(Protocol):
     def forecast(self) -> LevelForecast:
         """Give the levels that the start reaches, over every excerpt."""
 
-    def pressure(self, option: Option, excerpt: int, lowered_db: float = 0) -> Samples:
-        """Give the sound pressure for each ear, before the output stage."""
+    @property
+    def loudness(self) -> dict[Ear, GainTable] | None:
+        """Give what it takes to make an option as loud as the start, if that can be done."""
 
-    def untuned(self, lowered_db: float) -> dict[str, Untuned]:
+    def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:
+        """Give the sound pressure of an option and its fit, before the output stage."""
+
+    def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         """Say which controls cannot be tuned at this level. Raise ``InputError`` if none can be."""
 
     def search(self, setup: Setup, conditions: Conditions, population: Population) -> Search: ...

@@ -11,6 +11,7 @@ from tuner.devices.options import Option
 from tuner.devices.recording_set import index_of, option_of
 from tuner.errors import naming
 from tuner.hearing.audiology.audiogram import CHANNELS
+from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.conditioning import has_dead_channel, live_channels
 from tuner.hearing.dsp.level_forecast import LevelForecast
@@ -29,6 +30,8 @@ class RecordingStimuli:
     One gain serves every file, since a difference in level may be what is being compared.
     """
 
+    loudness = None
+
     def __init__(self, compared: RecordingsSetup, material: Material, read: ClipReader) -> None:
         self._compared, self._material, self._read = compared, material, read
         self._excerpts = range(len(material.excerpts))
@@ -43,11 +46,11 @@ class RecordingStimuli:
         return LevelForecast.of(files, self._compared.start)
 
     @one_blas_thread()
-    def pressure(self, option: Option, excerpt: int, lowered_db: float = 0) -> Samples:
-        heard = aid.process(self._file(option, excerpt) * self._gain, self._compared.start)
+    def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:
+        heard = aid.process(self._file(option, excerpt) * self._gain, fit)
         return heard * np.float32(amplitude(-lowered_db))
 
-    def untuned(self, lowered_db: float) -> dict[str, Untuned]:
+    def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         return {}
 
     def search(
@@ -65,8 +68,9 @@ class RecordingStimuli:
     @cached_property
     def _loudest_db_spl(self) -> Floats:
         """Give each candidate's highest level over all excerpts, as (channels, candidates)."""
+        fit = self._compared.start
         levels = [
-            [loudest_db(self.pressure(option_of(index), each)) for each in self._excerpts]
+            [loudest_db(self.pressure(option_of(index), fit, each)) for each in self._excerpts]
             for index in range(len(self._compared.subject.candidates))
         ]
         return np.asarray(np.max(levels, axis=1).T)

@@ -93,6 +93,10 @@ class SessionController(Background):
         self._note_unblinded()
         self.act(Runner.go_on)
 
+    def go_on_softer(self) -> None:
+        self._note_unblinded()
+        self.act(Runner.go_on_softer)
+
     def pause(self) -> None:
         self._cut_off()
         self.act(lambda runner, _: runner.pause())

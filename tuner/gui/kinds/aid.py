@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from tuner.app.library.catalogue import Library
-from tuner.app.planning import aid_setup
+from tuner.app.planning import aid_setup, for_findings_only
 from tuner.audio.stimuli.sounds import SNR_RANGE_DB, USUAL_SNR_DB, Sound, SoundKind
 from tuner.devices.device import Device
 from tuner.gui.common.fields import Choices, Number, form
-from tuner.gui.common.widgets import Label
+from tuner.gui.common.widgets import Label, column
 from tuner.gui.kinds.editors import OptionEditor, SubjectChoices
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.session.events import Variant
@@ -29,7 +29,9 @@ class AidChoices(SubjectChoices):
         self.noise = Choices("Background", {}, self._picked).shrinkable()
         self.snr = Number("Signal to noise", "dB", *SNR_RANGE_DB)
         self.snr.show_value(USUAL_SNR_DB)
-        self.setLayout(form(self.sound, self.noise, self.snr))
+        self.findings_only = QCheckBox("Ignore the fitting range: findings, and no advice")
+        self.setLayout(column(form(self.sound, self.noise, self.snr), self.findings_only))
+        self.findings_only.clicked.connect(self.changed)
         self.snr.valueChanged.connect(self.changed)
 
     def offer(self, subject: Device, library: Library) -> None:
@@ -41,7 +43,8 @@ class AidChoices(SubjectChoices):
 
     def setup(self, hearing: Hearing) -> Setup:
         sound, noise = self._sounds[self.sound.key], self._sounds.get(self.noise.key)
-        return aid_setup(hearing, self._device, sound.material(noise, self.snr.value()))
+        setup = aid_setup(hearing, self._device, sound.material(noise, self.snr.value()))
+        return for_findings_only(setup) if self.findings_only.isChecked() else setup
 
     def _picked(self, _: str) -> None:
         self.snr.setEnabled(bool(self.noise.key))
@@ -50,8 +53,6 @@ class AidChoices(SubjectChoices):
 
 class SettingEditor(OptionEditor):
     """Each aided ear has a row of controls. While the ears are linked, the rows move together."""
-
-    SETS_GAINS = True
 
     def __init__(self, session: Session) -> None:
         super().__init__()

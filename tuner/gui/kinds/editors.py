@@ -26,8 +26,6 @@ class SubjectChoices(QWidget):
 class OptionEditor(QWidget):
     """A widget in which the audiologist sets an option by hand."""
 
-    SETS_GAINS = False
-    """This says whether its options are gains, which could become the present fit."""
     moved = Signal()
 
     def variant(self) -> Variant:

@@ -3,8 +3,8 @@
 from tuner.gui.common.widgets import Card, Label, Pages, row
 from tuner.gui.kinds.registry import widgets_of
 from tuner.gui.plots.session_plot import SessionPlot
+from tuner.hearing.audiology.fit import Fit
 from tuner.learning.estimate import Favourites
-from tuner.session.events import Variant
 from tuner.session.state import Session
 
 
@@ -30,6 +30,6 @@ class PlotCard(Pages):
         self.plot = plot
         plot.show_session(session, favourites)
 
-    def show_adjustment(self, adjustment: Variant | None) -> None:
+    def show_adjustment(self, adjustment: Fit | None) -> None:
         if self.plot:
             self.plot.show_adjustment(adjustment)

@@ -78,7 +78,7 @@ class AppointmentPage(QWidget):
         self.result.unfinished.ended.connect(lambda: self._show(self.step))
         controller.changed.connect(self._follow)
         controller.failed.connect(self._give_up_waiting)
-        controller.patient_saved.connect(self.current.open)
+        controller.patient_saved.connect(self._take_saved)
 
     @property
     def step(self) -> Step:
@@ -133,6 +133,10 @@ class AppointmentPage(QWidget):
             return
         with self._notice.catching():
             self.start(self.goal.setup())
+
+    def _take_saved(self, patient: Patient) -> None:
+        if patient.id == self.current.patient.id and patient != self.current.patient:
+            self.current.open(patient)
 
     def _unfinished(self) -> str | None:
         """Give the session at which the patient's last visit stopped, if it can go on."""

@@ -17,27 +17,25 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
-from tuner.app.kinds import visit_report
 from tuner.gui.common.theme import LIGHT
 from tuner.gui.paper.figures import figures_of
 from tuner.reports.printed.document import Document
 from tuner.reports.printed.plain_words import HomeWords
-from tuner.storage.store import Record
+from tuner.reports.visit import VisitReport
 
 _DOTS_PER_INCH = 96
 _FOOTER_DOTS = 22
 _SHRINKING = 0.96
 
 
-def report_pdf(records: Sequence[Record], words: HomeWords) -> bytes:
+def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
     """Draw one report of a visit's sessions. ``words`` are in the patient's language."""
-    visit = visit_report(records)
     # Qt's text layout starts timers, and making a loop lets a Python thread have them.
     QEventLoop()
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setTitle(f"Tuner report: {records[0].patient}")
+    writer.setTitle(f"Tuner report: {visit.record.patient}")
     writer.setCreator("Tuner")
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
@@ -45,7 +43,7 @@ def report_pdf(records: Sequence[Record], words: HomeWords) -> bytes:
 
     figures = {each.record.id: figures_of(each) for each in visit.reports}
     speech_maps = (figures[each.reports[0].record.id].speech_maps for each in visit.programmes)
-    shown = chain([figures[records[0].id].audiogram], *speech_maps)
+    shown = chain([figures[visit.reports[0].record.id].audiogram], *speech_maps)
     pictures = {figure.name: figure.chart.image() for figure in shown}
     document = Document(visit, LIGHT, figures)
     sections = [_Section(html, writer, pictures) for html in document.sections()]

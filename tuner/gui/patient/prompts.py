@@ -20,6 +20,8 @@ def prompt(view: SessionView) -> Prompt:
             return Prompt(words.problem if view.problem else words.waiting)
         case Stage.INTRODUCTION:
             return Prompt(question)
+        case Stage.LEVEL if view.session.calibrated:
+            return Prompt(words.level_question)
         case Stage.LEVEL:
             hint = words.hint_level if view.busy else words.hint_level_stopped
             return Prompt(words.level_question, hint)

@@ -50,6 +50,7 @@ class PatientWindow(QFrame):
         self.ready = PatientButton(controller.ready, "primary", ("Enter", "Return"))
         self.softer = PatientButton(partial(controller.change_level, -1), "", ("-",))
         self.louder = PatientButton(partial(controller.change_level, +1), "", ("+",))
+        self.again = PatientButton(partial(controller.change_level, 0), "", ("*",))
         self.comfortable = PatientButton(controller.accept_level, "primary", ("5",))
         self.progress = Bar("")
         match_sizes(self.listen)
@@ -101,6 +102,9 @@ class PatientWindow(QFrame):
         self.answers.setEnabled(view.may_answer)
         self.undo.setVisible(stage is Stage.PAIRS)
         self.undo.setEnabled(view.may_undo)
+        for step in (self.softer, self.louder):
+            step.setVisible(not view.session.calibrated)
+        self.again.setVisible(view.session.calibrated)
         self.comfortable.setEnabled(view.may_accept_level)
         self.progress.setValue(Progress.of(view.session).percent)
 
@@ -112,7 +116,7 @@ class PatientWindow(QFrame):
         listening = row(*((button, 1) for button in self.listen), spacing=14)
         self._pair_rows = column((listening, 6), self.answers, spacing=16)
         self._pairs = panel(self._pair_rows)
-        stepping = row((self.softer, 1), (self.louder, 1), spacing=14)
+        stepping = row((self.softer, 1), (self.again, 1), (self.louder, 1), spacing=14)
         self._level = panel(column((stepping, 1), (self.comfortable, 1), spacing=16))
         self.undo.setMinimumHeight(_UNDO_HEIGHT)
         for button in (self.too_loud, self.stop):
@@ -139,6 +143,7 @@ class PatientWindow(QFrame):
         self.ready.say(wording.ready)
         self.softer.say(wording.softer)
         self.louder.say(wording.louder)
+        self.again.say(wording.listen_again)
         self.comfortable.say(wording.comfortable)
         self.way_out.say(wording.way_out.format(keys=CHORD))
         self.progress.setAccessibleName(wording.progress)

@@ -16,7 +16,6 @@ from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.learning.estimate import Favourites
 from tuner.reports.aid.curves import GainCurves
-from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.trial import OPTION_NAMES
 
@@ -127,10 +126,8 @@ class GainPlot(SessionPlot):
     def draw(self, session: Session, favourites: Favourites) -> None:
         aided, level = session.setup.compared.start.tables, float(self._level.key)
         curves = {ear: GainCurves.of(session, favourites.cloud, ear, level) for ear in aided}
-        adjusted_db = {}
-        if made := self.adjustment:
-            tables = AidSetup.of(session.setup).fit(made.option, made.by_ear).tables
-            adjusted_db = {ear: table.at(level) for ear, table in tables.items()}
+        adjusted = self.adjustment.tables if self.adjustment else {}
+        adjusted_db = {ear: table.at(level) for ear, table in adjusted.items()}
         # The scale stays put from pair to pair, unless a curve would leave it.
         margin_db = 0 if session.result else _MARGIN_DB
         shown_db = np.concatenate(

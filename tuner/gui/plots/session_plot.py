@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from tuner.gui.common.fields import Choices
 from tuner.gui.plots.base import Plot
+from tuner.hearing.audiology.fit import Fit
 from tuner.learning.estimate import Favourites
-from tuner.session.events import Variant
 from tuner.session.state import Session
 
 _FEWEST_ANSWERS_SHOWN = 25
@@ -17,18 +17,18 @@ class SessionPlot(Plot):
     def __init__(self, paper: bool = False) -> None:
         super().__init__(self.TITLE, paper)
         self.tools: list[Choices] = []
-        self.adjustment: Variant | None = None
+        self.adjustment: Fit | None = None
         self._shown: tuple[Session, Favourites] | None = None
 
     def show_session(self, session: Session, favourites: Favourites) -> None:
         if self._shown is None or self._shown[0].started.at != session.started.at:
             self.begin(session)
         if self._shown is None or _kept(self._shown[0]) != _kept(session):
-            self.adjustment = session.override.variant if session.override else None
+            self.adjustment = session.override.fit if session.override else None
         self._shown = (session, favourites)
         self.draw(session, favourites)
 
-    def show_adjustment(self, adjustment: Variant | None) -> None:
+    def show_adjustment(self, adjustment: Fit | None) -> None:
         """Draw an adjustment as it is being made, in place of the one that was kept."""
         self.adjustment = adjustment
         self._draw_again("")
@@ -59,4 +59,4 @@ class SessionPlot(Plot):
 
 def _kept(session: Session) -> object:
     """Give a value that changes with the session, and with the adjustment that is kept in it."""
-    return session.started.at, session.override and session.override.variant
+    return session.started.at, session.override and session.override.fit

@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -26,12 +25,13 @@ from tuner.gui.shell.error_handler import error_handler
 from tuner.gui.shell.heap import share_one_heap
 from tuner.gui.shell.main_window import MainWindow
 from tuner.reports.printed.plain_words import HomeWords
+from tuner.reports.visit import VisitReport
 from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.storage import backups
 from tuner.storage.faults import DamagedError
 from tuner.storage.lock import only_instance
 from tuner.storage.own_files import data_folder
-from tuner.storage.store import FILE_NAME, Record, Store
+from tuner.storage.store import FILE_NAME, Store
 
 _CANNOT_START = "Tuner cannot start"
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -61,11 +61,11 @@ def run_demo() -> int:
         return _run(app, window, store.folder)
 
 
-def report_pdf_offscreen(records: Sequence[Record], words: HomeWords) -> bytes:
+def report_pdf_offscreen(visit: VisitReport, words: HomeWords) -> bytes:
     # Only X11 and Wayland can lack a screen, and on Windows the offscreen platform has no fonts.
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     _ = QApplication.instance() or QApplication(["tuner", *platform])
-    return report_pdf(records, words)
+    return report_pdf(visit, words)
 
 
 def _run(app: QApplication, window: MainWindow, folder: Path) -> int:

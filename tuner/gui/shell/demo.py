@@ -18,7 +18,7 @@ from tuner.gui.common.widgets import Button, Label
 from tuner.gui.pages.appointment import Step
 from tuner.gui.shell.main_window import MainWindow
 from tuner.hearing.audiology.coupling import Coupling
-from tuner.simulation.patients import SimulatedPatient
+from tuner.simulation.patients import SimulatedPatient, coupled
 from tuner.storage.store import Store
 
 _SEED = 618
@@ -35,7 +35,7 @@ _THINKING_MS = 80
 
 def demo_patient(clip_s: float | None) -> SimulatedPatient:
     goals = [bundled_goals()[name] for name in GOALS]
-    return SimulatedPatient.on_visit("two-type", _SEED, goals, clip_s, Coupling.VENTED)
+    return SimulatedPatient.on_visit("two-type", _SEED, goals, clip_s, coupled(Coupling.VENTED))
 
 
 class AnyPlayer:

@@ -1,5 +1,6 @@
 """What each ear hears: an aid's gain, the unprocessed sound, or nothing."""
 
+import math
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Self
@@ -12,6 +13,7 @@ from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.audiology.prescriptions import Prescription
 
+PRESENT_GAINS = "The patient’s present gains"
 _DEAF_PTA_DB_HL = 90
 
 
@@ -38,7 +40,7 @@ def gain_source(
     ear: Ear, prescription: Prescription, present_gains: Mapping[Ear, GainTable]
 ) -> str:
     """Return the words that tell the audiologist where this ear's starting gain comes from."""
-    return "The patient’s present gains" if ear in present_gains else prescription.label
+    return PRESENT_GAINS if ear in present_gains else prescription.label
 
 
 class Fit(BaseModel, frozen=True):
@@ -82,6 +84,13 @@ class Fit(BaseModel, frozen=True):
     def listening(self) -> list[Ear]:
         """The ears that are not silent."""
         return [ear for ear in Ear if self.modes[ear] is not EarMode.SILENT]
+
+    def apart_db(self, other: "Fit") -> float:
+        """Give the largest difference in any gain, or infinity if other ears are aided."""
+        if self.tables.keys() != other.tables.keys():
+            return math.inf
+        apart_db = (abs(t.array - other.tables[ear].array).max() for ear, t in self.tables.items())
+        return float(max(apart_db, default=0))
 
     def delivered_db(self, ear: Ear, change_db: Floats | float) -> Floats:
         """Give an aided ear's gain after each change, held within its coupling's range."""

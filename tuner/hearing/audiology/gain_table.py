@@ -3,6 +3,7 @@
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, Field, FiniteFloat
 
 from tuner.arrays import Floats
@@ -14,6 +15,8 @@ INPUT_LEVELS_DB_SPL = (50, 65, 80)
 MEDIUM_DB_SPL = INPUT_LEVELS_DB_SPL[1]
 KNEE_DB_SPL = 40
 """The compression knee, which is the input level below which the gain stays constant."""
+
+_LEAST_SHARE_HEARD = 0.25
 
 _Row = Annotated[
     tuple[FiniteFloat, ...], Field(min_length=len(FREQUENCIES_HZ), max_length=len(FREQUENCIES_HZ))
@@ -30,6 +33,12 @@ def row_weights(input_db_spl: Floats | float) -> Floats:
     softer = np.maximum(medium - np.maximum(input_db_spl, KNEE_DB_SPL), 0) / (medium - soft)
     louder = np.maximum(input_db_spl - medium, 0) / (loud - medium)
     return np.stack([softer, 1 - softer - louder, louder], axis=-1)
+
+
+def rows_heard(input_db_spl: ArrayLike) -> NDArray[np.bool_]:
+    """Say which rows give a fair share of the gain, at one input level or at any of several."""
+    weights = row_weights(np.atleast_1d(input_db_spl))
+    return np.asarray(weights.max(axis=0) >= _LEAST_SHARE_HEARD)
 
 
 def compression_db(ratio: float) -> Floats:

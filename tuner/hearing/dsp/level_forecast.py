@@ -12,10 +12,11 @@ from tuner.hearing.audiology.audiogram import CHANNELS, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import INPUT_LEVELS_DB_SPL, GainTable, row_weights
 from tuner.hearing.dsp.aid import analyse, bin_gain, process
-from tuner.hearing.dsp.bands import BAND_WEIGHTS, HOP, Bands, mean_square
+from tuner.hearing.dsp.bands import BAND_WEIGHTS, BINS_HZ, HOP, Bands, mean_square
 from tuner.hearing.levels import (
     LOUDNESS_FRAMES,
     Samples,
+    a_weighting,
     loudest_db,
     peak_db,
     power,
@@ -25,6 +26,7 @@ from tuner.hearing.levels import (
 
 _WINDOW_HOPS = LOUDNESS_FRAMES // HOP
 _KEPT_PER_CELL = 4
+_BAND_WEIGHTINGS = np.array([BAND_WEIGHTS.T, (BAND_WEIGHTS * a_weighting(BINS_HZ)).T], np.float32)
 _LEAST_POWER = 1e-30
 """The least power that a cell is given, so that a silent ear causes no division by zero."""
 
@@ -46,12 +48,15 @@ class LevelForecast:
     peak_db_spl: dict[Ear, float]
     cell_power: dict[Ear, Floats]
     """Each aided ear's power in its loud 125 ms windows, shaped (windows, cells of the table)."""
+    loudness: dict[Ear, GainTable]
+    """Each aided ear's long-term level in dBA, from each cell of the table."""
 
     @classmethod
     def of(cls, excerpts: Iterable[Samples], fit: Fit) -> Self:
         """Render the excerpts through the fit, and measure them."""
         mean_squares, loudest, peaks = [], [], []
         windows: dict[Ear, list[Floats]] = {ear: [] for ear in fit.tables}
+        weighted: dict[Ear, list[Floats]] = {ear: [] for ear in fit.tables}
         for pressure in excerpts:
             analysed = analyse(pressure)
             heard = process(pressure, fit, analysed)
@@ -60,13 +65,20 @@ class LevelForecast:
             peaks.append(peak_db(heard))
             for ear, bands in zip(CHANNELS, analysed, strict=True):
                 if ear in windows:
-                    windows[ear].append(_cell_power(bands, fit.tables[ear]))
+                    plain, a_weighted = _cell_power(bands, fit.tables[ear])
+                    window = min(_WINDOW_HOPS, len(plain))
+                    windows[ear].append(sliding_window_view(plain, window, axis=0)[::2].mean(-1))
+                    weighted[ear].append(a_weighted.mean(axis=0))
         return cls(
             rms_db_spl=float(power_db(np.mean(mean_squares, axis=0)).max()),
             loudest_db_spl=dict(zip(CHANNELS, np.max(loudest, axis=0).tolist(), strict=True)),
             loudest_excerpt=dict(zip(CHANNELS, np.argmax(loudest, axis=0).tolist(), strict=True)),
             peak_db_spl=dict(zip(CHANNELS, np.max(peaks, axis=0).tolist(), strict=True)),
             cell_power={ear: _loudest_windows(np.vstack(found)) for ear, found in windows.items()},
+            loudness={
+                ear: GainTable.of(power_db(np.mean(found, axis=0)).reshape(-1, len(BAND_WEIGHTS)))
+                for ear, found in weighted.items()
+            },
         )
 
     def loudest_after(self, changes_db: Mapping[Ear, Floats]) -> dict[Ear, Floats]:
@@ -83,13 +95,11 @@ class LevelForecast:
 
 
 def _cell_power(bands: Bands, table: GainTable) -> Floats:
-    """Return the output power that each cell of the table governs, shaped (windows, cells)."""
-    band_power = mean_square(bands.spectrum * bin_gain(bands, table)) @ BAND_WEIGHTS.T
+    """Return the output power that each cell governs, plain and A-weighted: (2, hops, cells)."""
+    band_power = mean_square(bands.spectrum * bin_gain(bands, table)) @ _BAND_WEIGHTINGS
     in_table = np.clip(bands.input_db_spl, min(INPUT_LEVELS_DB_SPL), max(INPUT_LEVELS_DB_SPL))
-    cells = np.einsum("tb,tbr->trb", band_power, row_weights(in_table)).reshape(len(in_table), -1)
-    cells = np.maximum(cells, _LEAST_POWER)
-    window = min(_WINDOW_HOPS, len(cells))
-    return np.asarray(sliding_window_view(cells, window, axis=0)[::2].mean(axis=-1))
+    cells = np.einsum("wtb,tbr->wtrb", band_power, row_weights(in_table))
+    return np.asarray(np.maximum(cells.reshape(2, len(in_table), -1), _LEAST_POWER))
 
 
 def _loudest_windows(windows: Floats) -> Floats:

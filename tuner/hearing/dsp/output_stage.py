@@ -23,6 +23,8 @@ from tuner.hearing.safety.dose import dose
 HIGHEST_PEAK_DBFS = -1
 PEAK_ALLOWANCE_DB = 15
 """How far above a limit in dB SPL its peaks may go."""
+ROUNDING_DB = 0.02
+"""Levels this close are the same: gains are rounded, and machines measure a little differently."""
 _RINGING_FRAMES = 4096
 
 

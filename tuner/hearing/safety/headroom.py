@@ -13,10 +13,11 @@ from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.hearing.dsp.level_forecast import LevelForecast
-from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, Limit, Limits
+from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, ROUNDING_DB, Limit, Limits
 from tuner.hearing.levels import on_log_frequency
 from tuner.hearing.safety import discomfort, uncalibrated
 from tuner.hearing.safety.calibration import Calibration
+from tuner.validation import revised
 
 NEEDED_ROOM_DB = uncalibrated.ROOM_DB
 HIGHEST_CEILING_DB_SPL = 115
@@ -102,19 +103,19 @@ class Headroom(BaseModel, frozen=True):
             limits[ear] = Limit.at(level_db_spl)
 
         room_db = min(limits[ear].loudest_db_spl - start.loudest_db_spl[ear] for ear in bounds)
-        lowered_db = max(math.ceil(NEEDED_ROOM_DB - room_db), 0) * precautions.tone_alone
-        return cls(
-            calibration=calibration,
-            limits=limits,
-            bounds=bounds,
-            room_db=room_db,
-            lowered_db=lowered_db,
-        )
+        unlowered = cls(calibration=calibration, limits=limits, bounds=bounds, room_db=room_db)
+        if precautions.tone_alone and unlowered.lacks_room:
+            return revised(unlowered, lowered_db=math.ceil(NEEDED_ROOM_DB - room_db))
+        return unlowered
 
     @property
     def lacks_room(self) -> bool:
-        """Whether the starting fit, before any lowering, leaves too little headroom."""
-        return self.room_db < NEEDED_ROOM_DB
+        """Whether the starting fit, before any lowering, leaves too little headroom.
+
+        A patient who has pressed "Too loud" needs none, since they want nothing louder.
+        """
+        pressed = Bound.TOO_LOUD in self.bounds.values()
+        return self.room_db < (-ROUNDING_DB if pressed else NEEDED_ROOM_DB)
 
     @property
     def in_words(self) -> str:

@@ -10,12 +10,14 @@ from tuner.devices.device import Device
 from tuner.devices.options import Option
 from tuner.devices.space import Playable, Space, landmarks
 from tuner.errors import InputError
-from tuner.hearing.dsp.output_stage import Limits
+from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
 from tuner.learning.settings.state import Acoustics, SettingsState
 from tuner.learning.strategy import Strategy
+
+_RULED_OUT_DB = 1000
 
 
 class SettingsSearch:
@@ -78,4 +80,5 @@ class SettingsSearch:
 
     def _excess_db(self, vectors: Floats, limits: Limits) -> Floats:
         levels = self._acoustics.loudest_db_spl(vectors)
-        return np.asarray(np.max([levels[e] - limits[e].loudest_db_spl for e in levels], axis=0))
+        excess_db = np.max([levels[e] - limits[e].loudest_db_spl for e in levels], axis=0)
+        return np.where(self._acoustics.ruled_out(vectors), _RULED_OUT_DB, excess_db - ROUNDING_DB)

@@ -40,6 +40,9 @@ class Acoustics:
     crest_db: float = 0
     """This is how far the starting fit's highest sample lies above its loudest 125 ms."""
     heard: Callable[[Floats], Floats] = lambda vectors: vectors
+    with_volume: Callable[[Floats], Floats] = lambda vectors: vectors
+    """This fills in the volume, where that is matched to the start's and not searched."""
+    ruled_out: Callable[[Floats], NDArray[np.bool_]] = lambda vectors: np.zeros(len(vectors), bool)
 
 
 class SettingsState:
@@ -79,10 +82,11 @@ class SettingsState:
     @cached_property
     def estimate(self) -> Estimate:
         tail = (1 - CREDIBILITY) / 2
-        low, high = np.quantile(self._cloud, [tail, 1 - tail], axis=0, method="nearest")
-        ends = zip(np.minimum(low, self._centre), np.maximum(high, self._centre), strict=True)
+        low, high = np.quantile(self.favourites.cloud, [tail, 1 - tail], axis=0, method="nearest")
+        centre = self._acoustics.with_volume(self._device.snapped(self._centre))
+        ends = zip(np.minimum(low, centre), np.maximum(high, centre), strict=True)
         return Estimate(
-            setting=self._device.setting(self._centre),
+            setting=self._device.named(centre),
             interval=dict(zip(self._device.names, ends, strict=True)),
         )
 
@@ -123,7 +127,8 @@ class SettingsState:
 
     @cached_property
     def favourites(self) -> Favourites:
-        return Favourites(self._cloud.astype(float), len(self._population.members))
+        cloud = self._acoustics.with_volume(self._cloud.astype(float))
+        return Favourites(cloud, len(self._population.members))
 
     @cached_property
     def start(self) -> Setting:
@@ -133,7 +138,7 @@ class SettingsState:
         turned_down = device.snapped(shares * device.minimum * device.sets_volume)
         nearest = space.landmarks[device.distance_jnd(space.landmarks, 0).argsort()[:1]]
         choices = np.concatenate([turned_down, nearest])
-        return device.setting(choices[space.allows(choices)][0])
+        return device.named(self._acoustics.with_volume(choices[space.allows(choices)][0]))
 
     @property
     def distinct(self) -> bool:

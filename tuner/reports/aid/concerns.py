@@ -1,11 +1,14 @@
 """The warnings that only a session on the simulated aid can have."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from tuner.devices.device import Device, Setting
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audibility import Speech
+from tuner.hearing.audiology.audiogram import Audiogram
 from tuner.hearing.audiology.fit import Fit
-from tuner.reports.concerns import Concern, doubt, harm
+from tuner.hearing.audiology.gain_table import MEDIUM_DB_SPL
+from tuner.reports.concerns import Concern, doubt
+from tuner.reports.phrases import audibility_condition
 from tuner.session.visits.recommendation import Recommendation
 
 _NOTABLE_DROP = 0.05
@@ -19,17 +22,20 @@ def of_controls(device: Device, setting: Setting) -> Iterator[Concern]:
             yield doubt(f"{each.label} is at the edge of its range: the best may lie beyond it.")
 
 
-def of_audibility(
-    before: Mapping[Ear, float], after: Mapping[Ear, float], with_complaints: bool
-) -> Iterator[Concern]:
-    """Warn if either ear's Speech Intelligibility Index falls."""
-    if drops := " and ".join(
-        f"by {drop:.2f} in the {ear} ear"
-        for ear in Ear
-        if ear in after and (drop := round(before[ear] - after[ear], 2)) >= _NOTABLE_DROP
-    ):
-        change = "With the complaints’ change, this" if with_complaints else "The change"
-        yield harm(f"{change} makes less of speech audible: the SII falls {drops}.")
+def of_audibility(audiogram: Audiogram, reference: Fit, fit: Fit) -> Iterator[Concern]:
+    """Warn if either ear's Speech Intelligibility Index is well under the reference's."""
+    index = Speech(audiogram, MEDIUM_DB_SPL).index
+    drops = {
+        ear: round(float(index(ear, reference.tables[ear].array) - index(ear, table.array)), 2)
+        for ear, table in fit.tables.items()
+    }
+    if notable := [
+        f"{drop:.2f} in the {e} ear" for e, drop in drops.items() if drop >= _NOTABLE_DROP
+    ]:
+        yield doubt(
+            f"Less of speech is audible than with the reference fit: the SII "
+            f"{audibility_condition(MEDIUM_DB_SPL)} is lower by {' and '.join(notable)}."
+        )
 
 
 def of_gains(fit: Fit, start: Fit) -> Iterator[Concern]:
@@ -39,11 +45,6 @@ def of_gains(fit: Fit, start: Fit) -> Iterator[Concern]:
 
 
 def of_visit(recommendation: Recommendation) -> Iterator[Concern]:
-    if not recommendation.heard:
-        yield doubt(
-            "An override changed after later goals had begun, so the complaints’ changes were "
-            "not heard together: check the level."
-        )
     if not recommendation.follows_complaints:
         yield doubt(
             "This programme is given as it was heard, which was before the complaints’ change "

@@ -6,12 +6,11 @@ from typing import Self
 import numpy as np
 
 from tuner.arrays import Floats
+from tuner.devices.delivery import Delivery
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import row_weights
 from tuner.learning.estimate import CREDIBILITY
-from tuner.session.setup import AidSetup
 from tuner.session.state import Session
-from tuner.session.visits.recommendation import carried_controls, result_setting
 
 
 @dataclass(frozen=True)
@@ -26,16 +25,15 @@ class GainCurves:
 
     @classmethod
     def of(cls, session: Session, cloud: Floats, ear: Ear, level: float) -> Self:
-        compared = AidSetup.of(session.setup)
-        start_db = compared.start.tables[ear].at(level)
-        setting = session.estimate.setting
-        if session.result:
-            setting, cloud = result_setting(session), cloud * carried_controls(session)
-        changes_db = row_weights(level) @ compared.delivery.changes_db(cloud)[ear]
+        delivery = session.delivery
+        assert isinstance(delivery, Delivery)
+        start_db = delivery.start.tables[ear].at(level)
+        best = session.result.fit if session.result else delivery.fit(session.estimate.setting)
+        changes_db = row_weights(level) @ delivery.changes_db(cloud)[ear]
         tail = (1 - CREDIBILITY) / 2
         low_db, high_db = start_db + np.quantile(changes_db, [tail, 1 - tail], axis=0)
-        settings = [setting, *(session.pending.options if session.pending else ())]
-        estimate_db, *options_db = (compared.fit(each).tables[ear].at(level) for each in settings)
+        fits = [best, *map(delivery.fit, session.pending.options if session.pending else ())]
+        estimate_db, *options_db = (each.tables[ear].at(level) for each in fits)
         return cls(start_db, estimate_db, low_db, high_db, options_db)
 
 

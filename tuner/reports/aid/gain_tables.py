@@ -7,14 +7,12 @@ from numpy.typing import NDArray
 
 from tuner.arrays import Floats
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, row_weights
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, rows_heard
 from tuner.reports import phrases
 from tuner.reports.description import Table
 from tuner.session.state import Session
 
 _FREQUENCIES = tuple(map(phrases.frequency_label, FREQUENCIES_HZ))
-_LEAST_SHARE_HEARD = 0.25
-"""A row was listened to if it gave this share of the gain at some level that was played."""
 
 
 def by_frequency(gain_db: Floats) -> dict[str, dict[str, float]]:
@@ -64,4 +62,4 @@ def change_table(changes_db: Mapping[Ear, Floats]) -> Table:
 def _rows_heard(sessions: Sequence[Session]) -> NDArray[np.bool_]:
     materials = [each.setup.material for each in sessions]
     levels_db_spl = [m.input_db_spl + way * m.swing_db for m in materials for way in (-1, 0, 1)]
-    return np.asarray(row_weights(np.array(levels_db_spl)).max(axis=0) >= _LEAST_SHARE_HEARD)
+    return rows_heard(levels_db_spl)

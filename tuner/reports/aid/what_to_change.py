@@ -7,19 +7,12 @@ import numpy as np
 
 from tuner.arrays import Floats
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 
 Changes = Mapping[Ear, Floats]
 """Each aided ear has a change in gain (levels, frequencies), in whole decibels."""
 
 _LEVELS = dict(zip(INPUT_LEVELS_DB_SPL, ("soft", "medium", "loud"), strict=True))
-
-
-def whole_changes_db(start: Fit, fit: Fit) -> dict[Ear, Floats]:
-    """Give each aided ear's change to the nearest decibel. A half rounds away from zero."""
-    exact_db = {e: (fit.tables[e].array - t.array).round(2) for e, t in start.tables.items()}
-    return {ear: np.trunc(db + np.sign(db) / 2) + 0.0 for ear, db in exact_db.items()}
 
 
 def instructions(changes: Changes) -> list[str]:

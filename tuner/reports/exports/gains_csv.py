@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.reports import phrases
 from tuner.reports.aid.description import AidDescription
 from tuner.reports.exports.marking import marked_csv
 from tuner.reports.visit import VisitReport
@@ -19,15 +20,19 @@ def gains_csv(visit: VisitReport) -> bytes:
 
 def _rows(description: AidDescription, among_others: bool) -> Iterator[list[object]]:
     fits = description.fits
-    if among_others:
+    if among_others or description.compared.moved_from:
         fits = {"worn": description.compared.worn, **fits, "programme": description.recommended}
     gains_db = {name: {e: t.array for e, t in fit.tables.items()} for name, fit in fits.items()}
     gains_db["change"] = {
         e: gains_db["result"][e] - start for e, start in gains_db["start"].items()
     }
     if description.session.setup.visit:
-        gains_db["to type"] = description.changes_db
-    recommended = list(fits)[-1] if description.changes or among_others else "start"
+        typed = not description.objection
+        gains_db["to type"] = {ear: db * typed for ear, db in description.changes_db.items()}
+    named = (name for name in reversed(fits) if fits[name] == description.recommended)
+    recommended = next(named) if description.changes or among_others else "start"
+    if description.objection:
+        recommended = phrases.DO_NOT_FIT
     return (
         [ear, name, level, *(f"{gain_db:z.2f}" for gain_db in row), recommended]
         for ear in gains_db["start"]

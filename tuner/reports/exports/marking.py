@@ -46,6 +46,7 @@ def commented_file(visit: VisitReport, fit_name: str, notes: list[str], lines: l
             for each in programme.reports
         ),
         f"What to change: {' '.join(programme.what_to_change)}",
+        *report.description.reservations,
         *([] if report.session.calibrated else [phrases.UNCALIBRATED]),
         *notes,
         report.disclaimer,

@@ -26,7 +26,6 @@ from tuner.hearing.levels import (
     speech_shaped_noise,
     speech_share_db,
 )
-from tuner.hearing.safety import discomfort
 from tuner.reports.aid.description import AidDescription
 from tuner.reports.exports.marking import commented_file
 from tuner.reports.visit import VisitReport
@@ -49,9 +48,13 @@ _SPECTRA = f"{_SAMPLES}.overlapadd.mhachain"
 
 
 def openmha(visit: VisitReport) -> bytes:
-    name, fit = AidDescription.of(visit.report.description).final
+    description = AidDescription.of(visit.report.description)
+    name, fit = description.final
     limits_db_spl = {
-        ear: min(_limit_db_spl(each.record.session, ear) for each in visit.sessions)
+        ear: min(
+            description.today.limit_db_spl(ear),
+            *(_limit_db_spl(each.record.session, ear) for each in visit.sessions),
+        )
         for ear in CHANNELS
     }
     notes = [
@@ -108,13 +111,8 @@ def configuration(fit: Fit, limits_db_spl: dict[Ear, float]) -> list[str]:
 
 
 def _limit_db_spl(session: Session, ear: Ear) -> float:
-    """Return the limit. An uncalibrated session has none in dB SPL, so it gets the usual one."""
-    if session.calibrated:
-        return session.limits[ear].loudest_db_spl
-    return min(
-        discomfort.limit_db_spl(session.setup.compared.audiogram, ear),
-        session.ceiling_db_spl,
-    )
+    """Return the limit. An uncalibrated session has none in dB SPL, so it gets the ceiling."""
+    return session.limits[ear].loudest_db_spl if session.calibrated else session.ceiling_db_spl
 
 
 def _band_gains_db(fit: Fit, ear: Ear) -> Floats:

@@ -64,8 +64,8 @@ def sessions_table(
     blocks = []
     for record in records:
         trials, compared = record.session.answered_trials, record.session.setup.compared
-        options = [option for each in trials for option in each.trial.options]
-        described = features_of(record, compared.heard(options))
+        options = record.session.as_heard(trials)
+        described = features_of(record, options)
         for feature in described:
             devices.setdefault(feature, compared.subject.title)
         absent = [0.0] * len(options)

@@ -10,6 +10,8 @@ from tuner.reports.visit import VisitReport
 from tuner.session import events as ev
 from tuner.storage.store import Record
 
+_FITS = ("reference", "worn", "recommended")
+
 
 def visit_json(visit: VisitReport) -> bytes:
     """Export the chosen session, then what to change in each programme, then every session."""
@@ -29,11 +31,17 @@ def programmes_json(visit: VisitReport) -> list[dict[str, object]]:
 
 
 def _programme(programme: ProgrammeAnswer) -> dict[str, object]:
+    description = programme.reports[0].description
+    content = description.content
+    gains_db = content.get("gain_db")
     return {
         "name": programme.name,
         "sessions": [each.record.id for each in programme.reports],
         "what_to_change": programme.what_to_change,
-        "change_db": programme.reports[0].description.content.get("change_db"),
+        "do_not_fit": bool(description.objection),
+        "change_db": content.get("change_db"),
+        "gain_db": {name: gains_db[name] for name in _FITS} if isinstance(gains_db, dict) else None,
+        "stopped_by": content.get("stopped_by", []),
     }
 
 

@@ -49,7 +49,8 @@ def _said_once(entries: Iterable[tuple[str, T]]) -> list[tuple[str, T]]:
 
 
 def _preferred(report: Report, words: HomeWords) -> str:
-    if report.tone is Tone.HARM:
+    softened = report.start_moved and report.session.limit_history.presses
+    if report.start_too_loud or (softened and report.result.verdict is not Verdict.CONFIRMED):
         return words.home_too_loud
     outcomes = {Verdict.CONFIRMED: words.home_new, Verdict.KEEP_START: words.home_present}
     return outcomes.get(report.result.verdict, words.home_unclear)
@@ -59,6 +60,6 @@ def _changes(programme: ProgrammeAnswer, words: HomeWords) -> tuple[str, ...]:
     changes = programme.reports[0].description.plain_changes(words)
     if changes and programme.overridden:
         changes.insert(0, words.home_by_hand)
-    if programme.tone is Tone.HARM:
+    if programme.tone is Tone.HARM or programme.reports[0].description.reservations:
         changes.append(words.home_to_check)
     return tuple(changes) or (words.home_no_change,)

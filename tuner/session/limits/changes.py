@@ -4,15 +4,7 @@ from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.headroom import Headroom
 from tuner.learning.search import Search
 from tuner.session import events as ev
-from tuner.session.limits import exposure
 from tuner.session.state import Session
-
-
-def too_loud(session: Session, search: Search) -> ev.TooLoud | None:
-    limits = exposure.limits_after_too_loud(session)
-    if limits is None:
-        return None
-    return ev.TooLoud(limits=limits, estimate=search.after(session.answers, limits).estimate)
 
 
 def reversal(session: Session, search: Search) -> ev.TooLoudReversed:
@@ -48,11 +40,14 @@ def check_spoiled(session: Session) -> bool:
 
 
 def start_too_loud(session: Session, search: Search) -> bool:
-    """Whether the start passes the limit as it was played, or at its own level a felt limit.
+    """Whether the start was refused, or passes the limit as played, or at its own level a felt one.
 
-    The two differ when all sounds are played lower to leave room.
+    The last two differ when all sounds are played lower to leave room.
     """
     limit_history, lowered_db = session.limit_history, session.conditions.headroom.lowered_db
+    within = session.conditions.fitting_range
+    if within and within.refuses(session.setup.compared.start):
+        return True
     felt = [
         ear
         for ear, bound in limit_history.bounds.items()

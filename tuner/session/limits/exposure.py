@@ -1,37 +1,14 @@
 """What the patient's ears have had: sounds that were too loud, time without a break, and dose."""
 
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 
-from tuner.hearing.dsp.output_stage import Limits
 from tuner.session import events as ev
 from tuner.session.state import Session
 
-TOO_LOUD_STEP_DB = 3
 PAUSE_AT_DOSE = 0.5
 _BREAK_AFTER_S = 600
 _LONGEST_RESPONSE_S = 60
 """Any longer, and the patient has had a rest already."""
-
-
-def limits_after_too_loud(session: Session) -> Limits | None:
-    """Under the sound that was cut short, or else under the last trial's louder one.
-
-    After the result one sound loops, so the press always means the last. ``None`` if nothing has
-    been played since the last press, its reversal or the result.
-    """
-    recent = session.since(ev.TooLoud, ev.TooLoudReversed, ev.Finished)
-    backwards = dropwhile(lambda event: not isinstance(event, ev.Played), recent[::-1])
-    of_one_trial = takewhile(lambda event: not isinstance(event, ev.Presented), backwards)
-    plays = [event for event in of_one_trial if isinstance(event, ev.Played)]
-    if not plays:
-        return None
-    meant = plays[:1] if plays[0].cut_short or session.result else plays
-    return session.limits | {
-        ear: session.limits[ear].at_most(
-            max(play.option_db_spl(ear) for play in meant) - TOO_LOUD_STEP_DB
-        )
-        for ear in session.conditions.headroom.bounds
-    }
 
 
 def level_pressed_at(session: Session, press: ev.TooLoud) -> ev.LevelSet | ev.Offered:

@@ -4,12 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.dsp.output_stage import Limits, strictest
+from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits, strictest
 from tuner.hearing.safety.headroom import Bound
 from tuner.session import events as ev
-
-ROUNDING_DB = 0.001
-"""A limit that is measured from the sound differs between machines by less than this."""
 
 
 @dataclass(frozen=True)

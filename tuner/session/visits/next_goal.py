@@ -9,7 +9,7 @@ from tuner.hearing.audiology.fit import Fit
 from tuner.session.setup import AidSetup, Setup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
-from tuner.session.visits.recommendation import is_complaint, recommended_fit
+from tuner.session.visits.recommendation import is_complaint, outcome_fit
 from tuner.validation import revised
 
 
@@ -24,9 +24,10 @@ def next_setup(finished: Sequence[Session], first_session: str) -> Setup:
     goal, *later_goals = last.goals_left
     visit, then = last.setup.visit, AidSetup.of(last.setup)
     assert visit
-    start = (is_complaint(last) and recommended_fit(last)) or then.start
-    before_visit = None if start == then.worn else then.worn
-    compared = revised(then, device=goal.device, start=start, before_visit=before_visit)
+    compared = revised(then, device=goal.device)
+    if is_complaint(last) and (start := outcome_fit(last)):
+        before_visit = None if start == then.worn else then.worn
+        compared = revised(compared, start=start, before_visit=before_visit, moved_from=None)
     place = revised(
         visit,
         goal=goal,

@@ -3,54 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tuner.devices.device import Setting
 from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.safety.fitting_range import SAME_DB
+from tuner.session import events as ev
 from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
 from tuner.session.visits.goal import GoalKind
 
-
-def volume_transfers(session: Session) -> bool:
-    """A change in volume means something only if the sounds were played at their own level."""
-    return session.calibrated and not session.conditions.headroom.lowered_db
+_NOTICEABLE_LIMITING_DB = 1
 
 
-def carried_controls(session: Session) -> NDArray[np.bool_]:
-    """Give a mask of the controls whose values carry over to a real aid."""
-    return ~AidSetup.of(session.setup).device.sets_volume | volume_transfers(session)
-
-
-def result_setting(session: Session) -> Setting:
-    """Give the model's result as it carries over to a real aid, whatever the verdict."""
-    device = AidSetup.of(session.setup).device
-    return device.setting(device.vector(session.estimate.setting) * carried_controls(session))
-
-
-def result_fit(session: Session) -> Fit:
-    return AidSetup.of(session.setup).fit(result_setting(session))
-
-
-def override_fit(session: Session) -> Fit | None:
-    """The audiologist's own adjustment stands as they set it, with its volume."""
-    override = session.override
-    if not (override and override.option):
+def outcome_fit(session: Session) -> Fit | None:
+    """Give the audiologist's override, or a confirmed result, or a start that had to be moved."""
+    compared, result = session.setup.compared, session.result
+    if not (result and isinstance(compared, AidSetup)) or compared.findings_only:
         return None
-    return AidSetup.of(session.setup).fit(override.option, override.by_ear)
-
-
-def recommended_fit(session: Session) -> Fit | None:
-    """Give the audiologist's adjustment, or else a confirmed result, or else nothing."""
-    confirmed = session.result is not None and session.result.verdict is Verdict.CONFIRMED
-    return override_fit(session) or (result_fit(session) if confirmed else None)
+    if session.override:
+        return session.override.fit
+    if result.verdict is Verdict.CONFIRMED:
+        return result.fit
+    bore_it = session.start_heard and result.verdict is not Verdict.TOO_LOUD
+    return compared.start if compared.moved_from and bore_it else None
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """This is what a visit recommends for one programme."""
+    """This is what a visit recommends for one programme, before today's record has judged it."""
 
     worn: Fit
     fit: Fit | None
@@ -58,7 +37,7 @@ class Recommendation:
     sessions: tuple[Session, ...]
     """These are the programme's own session, or all the complaints' sessions."""
     heard: bool = True
-    """This is false for a sum of complaints' changes that were never played together."""
+    """This is false for an override that was not tried, or changes never played together."""
     follows_complaints: bool = True
     """This is false for a programme that did not start from the complaints' fit as it is now."""
 
@@ -77,21 +56,42 @@ def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation
     shared = _of_complaints(visit)
     if is_complaint(session):
         return shared
-    if own := recommended_fit(session):
-        follows = session.setup.compared.start == (shared.fit or shared.worn)
-        return Recommendation(shared.worn, own, (session,), follows_complaints=follows)
+    if own := outcome_fit(session):
+        follows = _began_from(session) == (shared.fit or shared.worn)
+        return Recommendation(shared.worn, own, (session,), _was_tried(session), follows)
     return replace(shared, sessions=(session,))
 
 
 def _of_complaints(visit: Sequence[Session]) -> Recommendation:
     """Each complaint starts from the one before, unless an override has since changed that one."""
-    first, complaints = AidSetup.of(visit[0].setup), tuple(filter(is_complaint, visit))
-    fit = first.start if first.before_visit else None
-    heard = True
+    worn, complaints = visit[0].setup.compared.worn, tuple(filter(is_complaint, visit))
+    fit, heard = _began_from(visit[0]), True
     for session in complaints:
-        if own := recommended_fit(session):
-            start, so_far = session.setup.compared.start, fit or first.worn
+        if own := outcome_fit(session):
+            start = _began_from(session)
             change_db = {ear: own.tables[ear].array - t.array for ear, t in start.tables.items()}
-            heard = so_far == start
-            fit = own if heard else so_far.changed(change_db)
-    return Recommendation(first.worn, fit, complaints, heard)
+            fit, heard = (
+                (own, _was_tried(session)) if fit == start else (fit.changed(change_db), False)
+            )
+    changed = fit != worn or any(map(outcome_fit, complaints))
+    return Recommendation(worn, fit if changed else None, complaints, heard)
+
+
+def _began_from(session: Session) -> Fit:
+    compared = AidSetup.of(session.setup)
+    return compared.moved_from or compared.start
+
+
+def _was_tried(session: Session) -> bool:
+    """Say whether the patient has heard the session's override, if it has one, unlimited."""
+    if not (session.result and session.override and (fit := session.override.fit)):
+        return True
+    heard = [session.result.fit] if session.result.check.pairs else []
+    offered: Sequence[Fit] = ()
+    for event in session.since(ev.Finished):
+        if isinstance(event, ev.Offered):
+            offered = event.fits
+        elif isinstance(event, ev.Played) and event.stretch and event.stretch.heard_s:
+            limited_db = max(reading.limited_db for reading in event.readings.values())
+            heard += [offered[event.option]] * (limited_db < _NOTICEABLE_LIMITING_DB)
+    return any(fit.apart_db(each) < SAME_DB for each in heard)

@@ -65,7 +65,9 @@ class _Patients(QAbstractTableModel):
             return "", outcomes.Outcome("Cannot be read", Tone.HARM)
         if not visits:
             return "None yet", None
-        return f"{visits[-1].sessions[0].started:%Y-%m-%d}", outcomes.of_patient(visits)
+        return f"{visits[-1].sessions[0].started:%Y-%m-%d}", outcomes.of_patient(
+            self._store, visits
+        )
 
 
 class PatientList(QTableView):

@@ -9,6 +9,7 @@ from tuner.app import review
 from tuner.gui.common import dialogs
 from tuner.gui.common.consent_box import ConsentBox
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, panel, row
+from tuner.gui.pages.patients import outcomes
 from tuner.gui.pages.patients.audiograms import DatedAudiograms
 from tuner.gui.pages.patients.visit_list import VisitList
 from tuner.storage.own_files import kept_copies
@@ -62,7 +63,7 @@ class RecordCard(Card):
             if patient := self._store.patient(code):
                 self._show(patient, patient.code, "No visits yet. Open the patient to begin one.")
                 visits = by_visit(self._store.summaries(patient))
-                self.visits.show_visits(visits)
+                self.visits.show_visits(visits, outcomes.judged(self._store, visits))
                 self.audiograms.show_patient(patient, visits)
                 self._hint.setVisible(not visits)
 
@@ -143,7 +144,7 @@ class RecordCard(Card):
         for part in (self.open, self.rename, self.consent, self.tabs):
             part.setVisible(patient is not None)
         self._offer_deletion(Listed(patient.id, patient.code) if patient else None)
-        self.visits.show_visits([])
+        self.visits.show_visits([], {})
         self._offer_actions()
 
     def _offer_deletion(self, listed: Listed | None) -> None:

@@ -41,7 +41,7 @@ class VisitList(QTreeWidget):
             return visit.sessions[index.row()]
         return visit.finished[-1]
 
-    def show_visits(self, oldest_first: Sequence[VisitSummary]) -> None:
+    def show_visits(self, oldest_first: Sequence[VisitSummary], results: outcomes.Judged) -> None:
         self.clear()
         self.visits = list(reversed(oldest_first))
         for visit in self.visits:
@@ -50,10 +50,10 @@ class VisitList(QTreeWidget):
                 f"{first.started:%Y-%m-%d}",
                 phrases.counted(visit.goals, "goal") if several else first.goal,
                 sum(each.answers for each in visit.sessions),
-                outcomes.of_visit(visit),
+                outcomes.of_visit(visit, results),
             )
             for each in visit.sessions if several else ():
-                line.addChild(_line("", each.goal, each.answers, outcomes.of_goal(each)))
+                line.addChild(_line("", each.goal, each.answers, outcomes.of_goal(each, results)))
             self.addTopLevelItem(line)
         self.expandAll()
         self.setCurrentIndex(self.model().index(0, 0))

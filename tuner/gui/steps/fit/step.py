@@ -19,9 +19,11 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.prescriptions import RULES
 from tuner.hearing.audiology.present_gains import Cell, completed, ears_with_medium_only
+from tuner.reports import starting_fit
 from tuner.validation import revised
 
 _RATIOS = {"1": "None (linear)", "1.5": "1.5:1", "2": "2:1", "3": "3:1"}
+_SII_LOSSES = (0.05, 0.10, 0.15, 0.20)
 _CAPTIONS = {
     "Speech map": (
         f"{SpeechMapPlot.CAPTION} The limit is for a calibrated output, before any “Too loud”."
@@ -44,6 +46,11 @@ class FitStep(QWidget):
         self.forget = Button("Remove present gains", lambda: self._take_gains({}))
         self.ears = {ear: EarCard(ear, partial(self._choose_coupling, ear)) for ear in Ear}
         self.chart = Choices("Chart", {name: name for name in _CAPTIONS}, self._show_chart)
+        losses = {f"{each:.2f}": f"{each:.2f}" for each in _SII_LOSSES}
+        self.sii_loss = Choices(
+            "Most loss of audibility", losses, lambda text: self._change(most_sii_loss=float(text))
+        )
+        self._reference = Label(role="muted", wrap=True)
         self._caption = Label(role="caption", wrap=True)
         self._assumed = Label(role="muted", wrap=True)
         choices = row(
@@ -58,7 +65,12 @@ class FitStep(QWidget):
             self.present,
         )
         cards = row(*((card, 1) for card in self.ears.values()))
-        self.setLayout(column(choices, (cards, 1), self._caption, self._assumed, spacing=6))
+        allowance = row(
+            Label("Results may lose this much SII"), self.sii_loss, (self._reference, 1)
+        )
+        self.setLayout(
+            column(choices, (cards, 1), allowance, self._caption, self._assumed, spacing=6)
+        )
         self._show_chart(self.chart.key)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -68,7 +80,8 @@ class FitStep(QWidget):
         PresentGainsDialog(self, self._current.hearing, self._take_gains).open()
 
     def _take_gains(self, gains_db: dict[Cell, float]) -> None:
-        self._change(present_gains=completed(gains_db), medium_only=ears_with_medium_only(gains_db))
+        tables, medium_only = completed(gains_db), ears_with_medium_only(gains_db)
+        self._change(fittings=self._current.hearing.measured(tables, medium_only).fittings)
 
     def _choose_coupling(self, ear: Ear, coupling: Coupling) -> None:
         self._change(chosen_couplings=self._current.hearing.chosen_couplings | {ear: coupling})
@@ -90,6 +103,8 @@ class FitStep(QWidget):
         compresses = any(hearing.takes_compression(ear) for ear in Ear)
         ratio = hearing.present_ratio if compresses else hearing.prescription.ratio
         self.rule.select(hearing.rule)
+        self.sii_loss.select(f"{hearing.most_sii_loss:.2f}")
+        self._reference.setText(starting_fit.reference(hearing))
         self.ratio.select(f"{ratio or 0:g}")
         self.rule.setEnabled(hearing.is_prescribed)
         self.ratio.setEnabled(compresses or (hearing.is_prescribed and ratio is not None))

@@ -99,5 +99,7 @@ class LevelsCard(Card):
         self._kept_limit.setVisible(bool(presses))
         if presses:
             day = max(press.at for press in presses).date()
-            levels = phrases.levels(safeguards.too_loud_db_spl)
-            self.too_loud.setText(f"“Too loud” on {day} limits this patient to {levels}.")
+            effect = "rules out the sound that it was pressed on"
+            if limits_db_spl := safeguards.too_loud_db_spl:
+                effect = f"limits this patient to {phrases.levels(limits_db_spl)}"
+            self.too_loud.setText(f"“Too loud” on {day} {effect}.")

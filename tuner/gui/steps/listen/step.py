@@ -34,7 +34,8 @@ class ListenStep(QWidget):
         self.limit = Label(role="muted", wrap=True)
         self.press = Label(role="harm", wrap=True)
         self.reverse = Button("Reverse it…", self._reverse)
-        self._pressed = panel(row((self.press, 1), self.reverse))
+        self.softer = Button("", controller.go_on_softer, "primary")
+        self._pressed = panel(row((self.press, 1), self.reverse, self.softer))
         self._pressed.hide()
         self.inattention = Label(role="warning", wrap=True)
         self.inattention.hide()
@@ -108,7 +109,13 @@ class ListenStep(QWidget):
         self.limit.setText(" · ".join(filter(None, facts)))
         self.more.setEnabled(view.session.may_extend)
         self.press.setText(status.last_press(view.session))
-        self._pressed.setVisible(bool(self.press.text()) and view.stage is not Stage.DONE)
+        self.reverse.setVisible(bool(self.press.text()))
+        may_soften = bool(view.softer_db) and view.stage is Stage.PAUSED
+        self.softer.setText(f"{view.softer_db} dB softer, and go on")
+        self.softer.setVisible(may_soften)
+        self._pressed.setVisible(
+            bool(self.press.text() or may_soften) and view.stage is not Stage.DONE
+        )
         self.inattention.setText(inattention(session))
         self.inattention.setVisible(bool(self.inattention.text()))
         self.status.setText(_doing(view))
@@ -140,6 +147,8 @@ def _doing(view: SessionView) -> str:
     match view.stage:
         case Stage.PAUSED:
             return "Paused"
+        case Stage.LEVEL if view.session.calibrated:
+            return "Hearing the starting fit"
         case Stage.LEVEL:
             return "Finding a comfortable level"
         case Stage.INTRODUCTION:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from tuner.app.exporting import Format, formats
+from tuner.app.history import visit_now
 from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, row
@@ -52,6 +53,6 @@ class ExportBar(QWidget):
             self.saved.setText("Saving…")
             # The export waits behind any override that is still on its way to the store.
             self._controller.work(
-                lambda _: chosen.write(path, store.record(session_id), store.visit(session_id)),
+                lambda _: chosen.write(path, visit_now(store, session_id)),
                 lambda _: self.saved.setText(f"Saved {path.name}"),
             )

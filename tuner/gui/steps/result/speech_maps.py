@@ -14,7 +14,7 @@ from tuner.reports.report import Report
 
 _LEAST_HEIGHT = 240
 """In fewer pixels than this, the lines of a map run together."""
-_START = "“Start” is the fit that the patient came with."
+_START = "“Start” is the fit that the visit began with."
 
 
 class SpeechMaps(QWidget):

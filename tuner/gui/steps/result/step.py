@@ -1,12 +1,16 @@
 """The step that shows a visit's result: what to change first, and then each goal."""
 
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from tuner.app.history import comparable
-from tuner.app.kinds import report_of, visit_report
+from tuner.app.history import SafeguardsReader, comparable, visit_now
+from tuner.app.kinds import visit_report
+from tuner.app.safeguards import Safeguards
+from tuner.errors import TunerError
 from tuner.gui.common import theme
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Pages, column, panel, row
@@ -36,6 +40,7 @@ class ResultStep(QWidget):
         """This is the chosen goal's report."""
         self._store, self._controller = store, controller
         self._records: list[Record] = []
+        self._safeguards = SafeguardsReader(store)
 
         self.goals = QTabBar(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideRight)
         self.goals.setAccessibleName("What to change, or one goal in detail")
@@ -65,19 +70,26 @@ class ResultStep(QWidget):
 
     def show_record(self, record: Record) -> None:
         """Show the whole visit that this session belongs to."""
-        records = self._store.visit(record.id)
-        visit = visit_report(records)
-        reports, self._records = visit.reports, records
+        self._records = self._store.visit(record.id)
+        visit = visit_report(self._records, self._safeguards_now())
         with QSignalBlocker(self.goals):
             while self.goals.count():
                 self.goals.removeTab(0)
             self.goals.addTab("What to change")
-            for report in reports:
-                swatch = theme.swatch(getattr(theme.current(), report.tone))
-                self.goals.addTab(swatch, report.setup.title.replace("&", "&&"))
+            for report in visit.reports:
+                self.goals.addTab(report.setup.title.replace("&", "&&"))
             self.goals.setCurrentIndex(0 if visit.has_several_goals else 1)
         self.goals.setVisible(visit.has_several_goals)
         self._choose()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The record may have been edited on another step, and it judges the result."""
+        if self.report and not event.spontaneous():
+            with suppress(TunerError):  # The next action would name the fault.
+                self._show_visit(self.report.record.id)
+
+    def _safeguards_now(self) -> Safeguards:
+        return self._safeguards.of_patient(self._store.patient_of(self._records[0].id))
 
     def _choose(self) -> None:
         """Under the overview, the first goal is the chosen one."""
@@ -88,8 +100,11 @@ class ResultStep(QWidget):
         self._show_visit(record.id)
         self._pages.setCurrentIndex(min(tab, 1))
         self.details.show_visits(None)
+        store = self._store
         self._controller.work(
-            lambda _: side_by_side(list(map(report_of, comparable(self._store, record)))),
+            lambda _: side_by_side(
+                [visit_now(store, r.id).report for r in comparable(store, record)]
+            ),
             partial(self._show_visits, record),
         )
 
@@ -100,15 +115,18 @@ class ResultStep(QWidget):
             self._show_visit(self.report.record.id)
 
     def _show_visit(self, chosen: str) -> None:
-        visit = visit_report(self._records, chosen)
+        safeguards = self._safeguards_now()
+        visit = visit_report(self._records, safeguards, chosen)
         self.report = report = visit.report
+        for tab, each in enumerate(visit.reports, start=1):
+            self.goals.setTabIcon(tab, theme.swatch(getattr(theme.current(), each.tone)))
         self.unfinished.show_visit(visit)
         self.overview.show_visit(visit)
         self.answer.show_visit(visit)
         self.details.show_report(report, all_warnings=self.answer.leaves_out_warnings)
         self.notes.show_report(report)
         self._plot.show_session(report.session, report.result.favourites)
-        self.review.show_visit(visit)
+        self.review.show_visit(visit, safeguards)
         self.saving.show_visit(visit)
 
     def _show_visits(self, record: Record, visits: Table | None) -> None:

@@ -1,0 +1,82 @@
+"""A patient's fittings say what their aids have been set to. A row is never changed or removed."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.gain_table import GainTable
+from tuner.storage import stored
+
+
+class Origin(StrEnum):
+    PRESCRIPTION = "prescription"
+    """These ears follow the prescription again. The gains are what it gave on that day."""
+    MEASURED = "measured"
+    """The gains were typed, pasted or read from a file."""
+    SESSION = "session"
+    OVERRIDE = "override"
+    WITHDRAWAL = "withdrawal"
+    """The earlier fittings that hold the overrides of these sessions no longer stand."""
+
+
+class Fitting(BaseModel, frozen=True):
+    at: AwareDatetime = Field(default_factory=lambda: datetime.now().astimezone())
+    origin: Origin
+    gains: dict[Ear, GainTable] = {}
+    """This is the insertion gain. An ear that is not listed stays as it was."""
+    medium_only: tuple[Ear, ...] = ()
+    """These ears' gains were given for 65 dB speech alone, and fill all three rows."""
+    programme: str | None = None
+    """This names the goal that the programme is for. ``None`` is the everyday programme."""
+    visit: str | None = None
+    """This is the id of the first session of the visit that recommended it."""
+    overrides: tuple[str, ...] = ()
+    """These are the ids of the sessions whose overrides it holds, or withdraws."""
+
+    @property
+    def is_from_tuner(self) -> bool:
+        return self.origin in (Origin.SESSION, Origin.OVERRIDE)
+
+
+def standing(fittings: Iterable[Fitting]) -> list[Fitting]:
+    """Give the fittings that have not been withdrawn, the oldest first."""
+    kept: list[Fitting] = []
+    for each in fittings:
+        if each.origin is Origin.WITHDRAWAL:
+            kept = [earlier for earlier in kept if not {*earlier.overrides} & {*each.overrides}]
+        else:
+            kept.append(each)
+    return kept
+
+
+def latest(fittings: Iterable[Fitting]) -> dict[Ear, Fitting]:
+    """Give each ear's latest standing fitting, unless that ear follows the prescription."""
+    by_ear = {ear: each for each in standing(fittings) for ear in each.gains}
+    return {ear: each for ear, each in by_ear.items() if each.origin is not Origin.PRESCRIPTION}
+
+
+def read(sql: sqlite3.Connection, patient_id: int) -> tuple[Fitting, ...]:
+    rows = sql.execute("SELECT body FROM fittings WHERE patient = ? ORDER BY id", (patient_id,))
+    return tuple(stored.read_model(Fitting, body) for (body,) in rows)
+
+
+def add(sql: sqlite3.Connection, patient_id: int, fittings: Sequence[Fitting]) -> None:
+    """Append those that are new. A copy of a patient that is out of date therefore undoes none."""
+    known = read(sql, patient_id)
+    sql.executemany(
+        "INSERT INTO fittings (patient, body) VALUES (?, ?)",
+        [(patient_id, each.model_dump_json()) for each in fittings if each not in known],
+    )
+
+
+def withdraw(sql: sqlite3.Connection, session_id: str) -> None:
+    """Withdraw any fitting that holds this session's override."""
+    (patient_id,) = sql.execute(
+        "SELECT patient FROM sessions WHERE id = ?", (session_id,)
+    ).fetchone()
+    if any(session_id in each.overrides for each in standing(read(sql, patient_id))):
+        add(sql, patient_id, [Fitting(origin=Origin.WITHDRAWAL, overrides=(session_id,))])
