@@ -19,6 +19,7 @@ def watched(until: str, arguments: list[str]) -> None:
     """Run the ``tuner`` command, and print the peak memory once the window reaches a state."""
     from PySide6.QtCore import QTimer
 
+    from tuner.app.history import visit_now
     from tuner.app.library.wording import load_wording
     from tuner.audio.playback.player import SilentPlayer
     from tuner.cli.main import main
@@ -35,7 +36,7 @@ def watched(until: str, arguments: list[str]) -> None:
                 until == "usable" or self.patient.step is Step.RESULT
             ):
                 if until == WHOLE_EXCERPTS:
-                    visit = self._store.visit(self.controller.view.record.id)
+                    visit = visit_now(self._store, self.controller.view.record.id)
                     application.report_pdf(visit, load_wording())
                 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, flush=True)
                 self.timer.stop()

@@ -13,6 +13,7 @@ from tests.measuring import MEASURED_HZ, gain_error_db
 from tuner.app.library.catalogue import bundled_goals
 from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
+from tuner.devices.delivery import Delivery
 from tuner.devices.device import Device, load_device
 from tuner.hearing.audiology.audiogram import CHANNELS, Ear
 from tuner.hearing.audiology.fit import EarMode, Fit
@@ -42,7 +43,10 @@ def errors_db(device: Device, right: str, left: str, ears: Sequence[Ear]) -> Ite
     compared = AidSetup(device=device, audiogram=audiogram, start=start)
     corners = product(*zip(device.minimum, device.maximum, strict=True))
     for corner, input_db_spl in product(corners, INPUT_LEVELS_DB_SPL):
-        fit, source = compared.fit(device.setting(corner)), at_level(NOISE, input_db_spl)
+        fit, source = (
+            Delivery(device, compared.start).fit(device.setting(corner)),
+            at_level(NOISE, input_db_spl),
+        )
         sound = OUTPUT.deliver(aid.process(source, fit))
         for ear in ears:
             if not sound.readings[ear].limited_db:

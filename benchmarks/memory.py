@@ -12,6 +12,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.app import PROGRAMMES
+from tuner.app.history import visit_now
 from tuner.app.library.catalogue import bundled_goals
 from tuner.app.library.wording import load_wording
 from tuner.app.running.view import SessionView, Stage
@@ -38,7 +39,7 @@ def sit(window: MainWindow, store: Store, seed: int) -> None:
 
     def react(view: SessionView) -> None:
         if view.stage is Stage.DONE and not view.busy:
-            report_pdf(store.visit(view.record.id), load_wording())
+            report_pdf(visit_now(store, view.record.id), load_wording())
             QTimer.singleShot(BETWEEN_PATIENTS_MS, loop.quit)
         elif action := patient.reaction(view):
             window.controller.respond(action)

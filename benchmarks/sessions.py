@@ -49,7 +49,10 @@ def pair_seconds():
     """Give the charge for a pair on each excerpt: both sounds in full, and the time to answer."""
     setup = SimulatedPatient.of("typical", 0).setup
     stimuli = stimuli_of(setup, None)
-    frames = [len(stimuli.pressure(stimuli.start, i)) for i in range(len(setup.material.excerpts))]
+    frames = [
+        len(stimuli.pressure(stimuli.start, setup.compared.start, i))
+        for i in range(len(setup.material.excerpts))
+    ]
     return 2 * np.array(frames) / RATE_HZ + ANSWERING_S
 
 

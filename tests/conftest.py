@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import sys
+from collections import deque
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from tuner.app.running.runner import Runner
 from tuner.audio.playback.player import SilentPlayer
 from tuner.audio.stimuli import sounds
 from tuner.blas import one_blas_thread
+from tuner.devices import delivery
 from tuner.readers.sounds import decoded_unfiltered
 from tuner.simulation.patients import SimulatedPatient
 from tuner.storage.store import Store
@@ -43,6 +45,7 @@ def _sounds_decoded_and_measured_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sounds, "decoded_unfiltered", decoded_once)
         patch.setattr(stimuli, "_stimuli", lru_cache(maxsize=32)(stimuli._stimuli.__wrapped__))
+        patch.setattr(delivery, "_RECENT", deque(maxlen=32))
         yield
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tuner
+from tests.app.helpers import visit_report
 from tuner.app import exporting
 from tuner.app.running.runner import Runner
 from tuner.audio.playback.player import SilentPlayer
@@ -77,7 +78,7 @@ def test_a_new_exporter_writes_the_verdict(store):
     added = run(examples("docs/architecture.md", "python")[2], **vars(exporting))["sentence"]
     patient = SimulatedPatient.of("typical", seed=1, clip_s=0.25)
     patient.sit(runner := Runner.start(store, patient.enrol(store), patient.setup, SilentPlayer()))
-    assert b"start" in added.content(runner.view.record)
+    assert b"start" in added.content(visit_report([runner.view.record]))
 
 
 def test_a_data_frame_of_pairs_shows_its_usual_winner():

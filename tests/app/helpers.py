@@ -14,13 +14,14 @@ from tuner.app.running.tryout import Tried, Tryout
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
+from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.player import Playback
 from tuner.audio.playback.route import Destination
-from tuner.hearing.audiology.audiogram import Ear, Measure, Threshold
+from tuner.hearing.audiology.audiogram import CHANNELS, Ear, Measure, Threshold
 from tuner.hearing.audiology.standard_audiograms import standard_audiogram
 from tuner.hearing.safety.calibration import Calibration
 from tuner.learning.answers import Answer
-from tuner.session.events import Variant
+from tuner.session.events import Adjusted, Variant
 from tuner.storage.patient import Hearing
 from tuner.validation import revised
 
@@ -152,10 +153,26 @@ def introduced(runner):
     return runner
 
 
-def with_level(runner):
+def with_start_heard(runner):
     introduced(runner).go_on(GO)
-    runner.accept_level(GO)
     return runner
+
+
+def with_level(runner):
+    with_start_heard(runner).accept_level(GO)
+    return runner
+
+
+def least_limit_db_spl(session):
+    """The lowest limit under which the start and its peaks can be played: left, then right."""
+    start = stimuli_of(session.setup, None).forecast
+    levels_db_spl = [max(start.loudest_db_spl[e], start.peak_db_spl[e] - 15) for e in CHANNELS]
+    return np.array(levels_db_spl) - session.conditions.headroom.lowered_db
+
+
+def adjusted(session, option, **by_ear):
+    fit = session.delivery.fit(option, by_ear)
+    return session.after(Adjusted(option=option, by_ear=by_ear, fit=fit))
 
 
 def answer(runner, *choices):

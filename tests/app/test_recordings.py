@@ -15,6 +15,7 @@ from tests.app.helpers import (
     shortened,
     try_once,
     tryout_of,
+    visit_report,
     with_level,
 )
 from tests.measuring import loudest_125_ms_db
@@ -84,8 +85,15 @@ def test_the_favourite_is_found_checked_against_the_present_one_and_ranked(begin
     assert max(session.estimate.chances) >= 0.9 > max(session.estimates[-2].chances)
     for each in session.asked(Role.CHECK):
         assert sorted(map(index_of, each.trial.options)) == [0, 2]
-    assert json.loads(exports["json"].content(record))["ranking"][0]["candidate"] == "high"
-    rows = list(csv.DictReader(exports["csv"].content(record).decode("utf-8-sig").splitlines()))
+    assert (
+        json.loads(exports["json"].content(visit_report([record])))["ranking"][0]["candidate"]
+        == "high"
+    )
+    rows = list(
+        csv.DictReader(
+            exports["csv"].content(visit_report([record])).decode("utf-8-sig").splitlines()
+        )
+    )
     assert {"low", "high"} <= set(rows[-1].values())
     assert not exports["openmha"].serves(record)
     assert not any("directly" in each for each in report_of(record).warnings)

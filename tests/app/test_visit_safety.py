@@ -16,6 +16,7 @@ from tests.app.helpers import (
     loudest_db_spl,
     set_ceiling,
     with_level,
+    with_start_heard,
 )
 from tests.app.test_visits import start, visit_of
 from tuner.app.running.runner import Runner
@@ -53,8 +54,9 @@ def test_too_loud_limits_every_later_goal(store, player):
 
 
 def test_a_goal_with_no_room_after_too_loud_does_not_begin(store, player):
-    first = with_level(start(store, player, "quiet", "music"))
-    first.too_loud(GO)
+    first = with_start_heard(start(store, player, "quiet", "music"))
+    with suppress(TunerError):
+        first.too_loud(GO)
     finish(first)
     with pytest.raises(InputError, match="Music: "):
         Runner.reopen(store, first.view.record.id, player)
@@ -62,8 +64,8 @@ def test_a_goal_with_no_room_after_too_loud_does_not_begin(store, player):
 
 
 def test_a_start_that_was_too_loud_waits_for_the_audiologist(store, player):
-    first = with_level(start(store, player, "too-loud", "too-soft"))
-    with pytest.raises(TunerError, match="under the starting fit"):
+    first = with_start_heard(start(store, player, "too-loud", "too-soft"))
+    with pytest.raises(TunerError, match="starting fit is too loud"):
         first.too_loud(GO)
     assert finish(first).session.result.verdict is Verdict.TOO_LOUD
     assert first.next_goal() is None
@@ -109,8 +111,7 @@ def test_the_goals_share_one_week_of_dose(store, player, monkeypatch):
     assert second.session.conditions.earlier_dose == pytest.approx(first.session.dose)
     while not second.session.result and second.view.weekly_dose < 0.95:
         with suppress(TunerError):
-            second.go_on(GO)
-            second.listen(0, GO)
+            with_level(second).listen(0, GO)
     pressures = (sound[:, 0] * 10 ** (FULL_SCALE_DB_SPL / 20) for sound in player.sounds)
     assert 0.8 < sum(map(dose.dose, pressures)) <= 1
 

@@ -19,6 +19,7 @@ from tuner.app.library.catalogue import bundled_goals
 from tuner.app.planning import visit_setup
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
+from tuner.devices.delivery import Delivery
 from tuner.errors import InputError, StoreError
 from tuner.hearing.audiology.audiogram import CHANNELS, Ear
 from tuner.hearing.audiology.fit import EarMode
@@ -63,7 +64,7 @@ def test_a_confirmed_complaint_is_in_what_the_next_goal_plays(store, player):
     second = first.next_goal()
     assert (second.view.stage, len(player.sounds)) == (Stage.BREAK, heard)
     second.go_on(GO)
-    assert second.view.stage is Stage.PAIRS
+    assert second.view.stage is Stage.LEVEL
     left_db, right_db = 20 * np.log10(player.sounds[-1].std(axis=0))
     assert right_db - left_db == pytest.approx(found_db, abs=0.2)
     assert second.session.setup.compared.worn == LOSS.starting_fit()
@@ -138,7 +139,7 @@ def test_each_ear_gets_its_own_table_at_each_level(name):
     compared = visit_setup(hearing("N2", "N3"), [bundled_goals()[name]]).compared
     noise = speech_shaped_noise(2 * 48_000, seed=1)
     for end in (compared.device.minimum, compared.device.maximum):
-        fit = compared.fit(compared.device.setting(end))
+        fit = Delivery(compared.device, compared.start).fit(compared.device.setting(end))
         for input_db_spl in INPUT_LEVELS_DB_SPL:
             source = at_level(noise, input_db_spl)
             for heard, ear in zip(aid.process(source, fit).T, CHANNELS, strict=True):

@@ -54,7 +54,7 @@ def test_a_then_b_reach_the_right_ears_at_the_reported_gain(store, tmp_path):
 
     errors_db, gains_db = [], []
     for option, play, sound in zip(trial.options, session.plays[-2:], sounds, strict=True):
-        tables = session.setup.compared.fit(option).tables
+        tables = session.delivery.fit(option).tables
         for ear, heard in zip(EARS, sound.T, strict=True):
             reported_dbfs = play.readings[ear].loudest_dbfs
             assert loudest_125_ms_db(heard) == pytest.approx(reported_dbfs, abs=0.05)

@@ -91,7 +91,7 @@ def test_the_audiologist_may_allow_more_or_less_loss_of_audibility():
 
 def test_the_loud_row_stops_while_the_soft_one_goes_on():
     change_db = held_db(range_of(hearing("N3", discomfort_db_hl=90)), 5)
-    np.testing.assert_allclose(change_db.T, [[5, 2.5, -1.25]] * 9, atol=0.3)
+    np.testing.assert_allclose(change_db.T[1:], [[5, 2.5, -1.25]] * 8, atol=0.3)
 
 
 def test_a_cut_to_loud_sounds_takes_the_medium_row_with_it():

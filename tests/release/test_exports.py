@@ -52,6 +52,8 @@ def test_json(exported, name):
     assert now.pop("format") >= then.pop("format")
     # That was a copy of another session's answers, which that session still holds.
     del then["events"][0]["setup"]["earlier"]
+    for event in then["events"]:
+        event.pop("over_limit", None)  # Today's record judges an override.
     assert within(now, then) == then
 
 

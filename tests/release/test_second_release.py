@@ -8,13 +8,15 @@ import pytest
 
 from tests.app.helpers import GO, ScriptedPlayer, answer_as_expected, finish, with_level
 from tuner.app import review
-from tuner.app.history import SafeguardsReader
+from tuner.app.history import SafeguardsReader, visit_now
 from tuner.app.library.catalogue import Library
 from tuner.app.population import clinic
 from tuner.app.running.runner import Runner
 from tuner.app.station.settings import Station
 from tuner.audio.stimuli.sounds import SoundKind
 from tuner.devices.device import load_device
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.session.visits.recommendation import recommendation
 from tuner.storage.store import Store
 
 UNFINISHED = [
@@ -81,6 +83,10 @@ def gains_db(fit):
     return fit and {ear: table.gain_db for ear, table in fit.tables.items()}
 
 
+def recommended(session, visit):
+    return recommendation(session, visit).fit if session.setup.compared.kind == "aid" else None
+
+
 def answers(trials):
     return [
         {
@@ -97,7 +103,35 @@ def test_every_patient_keeps_their_hearing_and_consent(kept, said):
     assert kept.codes() == list(said["patients"])
     for code, then in said["patients"].items():
         patient = kept.patient(code)
-        assert_facts(then, code, consents=patient.consents, hearing=patient.hearing)
+        hearing = patient.hearing.model_dump(mode="json") | {
+            "present_gains": patient.hearing.present_gains,
+            "medium_only": [ear for ear in Ear if patient.hearing.takes_compression(ear)],
+        }
+        assert_facts(then, code, consents=patient.consents, hearing=hearing)
+
+
+@pytest.mark.parametrize(
+    ("name", "origins"),
+    [
+        ("confirmed", ["session"]),
+        ("override", ["measured"]),
+        ("override-withdrawn", ["measured", "override"]),
+        ("visit-sharp", ["session"]),
+    ],
+)
+def test_present_gains_are_traced_back_to_their_reference(kept, said, records, name, origins):
+    session = records[said["names"][name]].session
+    hearing = kept.patient_of(said["names"][name]).hearing
+    assert [each.origin for each in hearing.fittings] == origins
+    if name != "confirmed":  # That patient's audiogram was edited.
+        assert hearing.reference().tables == session.setup.compared.worn.tables
+
+
+def test_a_result_whose_volume_was_left_out_must_not_be_fitted(kept, said):
+    visit = visit_now(kept, said["names"]["uncalibrated"])
+    assert visit.record.session.estimate.setting["volume"]
+    assert visit.programme.what_to_change[0].startswith("Do not fit this")
+    assert visit_now(kept, said["names"]["visit-sharp"]).programme.tone == "change"
 
 
 def test_every_patient_has_the_same_starting_fit(kept, said):
@@ -161,7 +195,6 @@ def test_every_session_keeps_its_verdict_and_result(records, said):
             interval=session.estimate.interval,
             check=result and result.check,
             ending=result and result.ending,
-            result_setting=result and review.result(session).option,
             override=session.override and session.override.variant,
         )
 
@@ -173,9 +206,9 @@ def test_every_result_recommends_the_same_gains(records, said):
         if not session.result:
             continue
         visit = [records[each] for each in sessions if sessions[each]["summary"]["visit"] == first]
-        fit = review.recommended_fit(session, visit)
+        fit = recommended(session, [each.session for each in visit])
         assert_facts(then, session_id, recommended_gain_db=gains_db(fit))
-        if then["recommended_setting"]:
+        if then["recommended_setting"] and not session.result.heard_as:
             assert_facts(then, session_id, recommended_setting=review.outcome(session))
         for ear, change_db in (then["gain_change_db"] or {}).items():
             now_db = fit.tables[ear].array - session.setup.compared.worn.tables[ear].array

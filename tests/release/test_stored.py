@@ -133,8 +133,7 @@ def test_a_paused_session_resumes_to_its_end(old_store, facts, name, output):
     player.name = output
     before = old_store.record(facts["sessions"][name]).session
     runner = with_level(Runner.reopen(old_store, facts["sessions"][name], player))
-    # The free-field correction now lowers the calibrated limit, which drops a learning trial.
-    assert runner.session.pending == before.pending or name == "learning"
+    assert runner.session.answered_trials == before.answered_trials
 
     prefer_nearer(runner, IDEAL)
 

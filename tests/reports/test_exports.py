@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from tests.app.helpers import visit_report
 from tuner.app.exporting import formats
 from tuner.session import events as ev
 from tuner.session.state import Session
 
 
 def export(name, record):
-    return formats(None, None)[name].content(record)
+    return formats(None, None)[name].content(visit_report([record]))
 
 
 def test_the_json_holds_the_whole_session(finished_record):

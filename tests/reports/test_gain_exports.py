@@ -10,20 +10,20 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.app.helpers import adjusted, visit_report
 from tests.measuring import TABLE_HZ, third_octaves_db
 from tests.reports.typing_in import typed_in
 from tuner.app.exporting import formats
 from tuner.hearing.audiology.present_gains import completed
 from tuner.readers.gains.file import read_gains
-from tuner.session import events as ev
 from tuner.session.verdict import Verdict
 
 FORMATS = formats(lambda record: b"", library_store=None)
-OVERRIDE = {"volume": -3, "bass": 5, "treble": -4}
+OVERRIDE = {"volume": -2, "bass": 5, "treble": -4}
 
 
 def export(record, name):
-    return FORMATS[name].content(record)
+    return FORMATS[name].content(visit_report([record]))
 
 
 def reported_db(record, fit):
@@ -42,7 +42,7 @@ def final(request, finished_record):
     session = replace(session, result=result)
     if request.param != "result":
         by_ear = {"left": OVERRIDE | {"treble": 2}} if request.param == "ears apart" else {}
-        session = session.after(ev.Adjusted(option=OVERRIDE, by_ear=by_ear))
+        session = adjusted(session, OVERRIDE, **by_ear)
     record = replace(finished_record, session=session)
     return record, reported_db(record, "recommended")
 

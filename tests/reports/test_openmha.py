@@ -13,7 +13,7 @@ import pytest
 import soundfile
 
 from tests import measuring
-from tests.app.helpers import GO, ScriptedPlayer, begin, calibrate, calibration, finish
+from tests.app.helpers import GO, ScriptedPlayer, adjusted, begin, calibrate, calibration, finish
 from tests.reports.openmha_model import run
 from tests.reports.test_gain_exports import OVERRIDE, export, reported_db
 from tuner.app.station.settings import Station
@@ -27,7 +27,6 @@ from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.levels import RATE_HZ, at_level, speech_shaped_noise
 from tuner.readers.sounds import decoded_unfiltered
 from tuner.reports.exports.openmha import configuration
-from tuner.session import events as ev
 from tuner.session.verdict import Verdict
 from tuner.simulation.patients import HEARING
 
@@ -118,7 +117,7 @@ def test_steady_speech_gets_the_reported_gain(finished_record, fit, row, level_d
     result = session.result.model_copy(update={"verdict": Verdict.CONFIRMED})
     session = replace(session, result=result)
     if fit == "override":
-        session = session.after(ev.Adjusted(option=OVERRIDE))
+        session = adjusted(session, OVERRIDE)
     record = replace(finished_record, session=session)
     source = at_level(NOISE, level_db_spl)[:, 0]
     # openMHA starts every band at 65 dB SPL, so the first of two passes only lets it settle.

@@ -36,10 +36,11 @@ def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
     assert table.features == [f"{name}{power}" for name in names for power in ("", "_squared")]
     assert (list(table.people), table.left_out) == (CODES, {})
     assert table.people["7"].outcomes.tolist() == outcomes(finished_record) * 2
-    played = [each.trial.options for each in finished_record.session.answered_trials]
+    session = finished_record.session
+    played = [session.delivery.as_heard(each.trial.options) for each in session.answered_trials]
     settings = np.array([[[option[name] for name in names] for option in pair] for pair in played])
     assert np.array_equal(table.people["Total"].options[..., ::2], settings)
-    assert np.array_equal(table.people["Total"].options[..., 1::2], settings**2)
+    assert np.allclose(table.people["Total"].options[..., 1::2], settings**2, rtol=1e-9)
     assert "Simulated listeners among the people: 8" in table.layout
     assert "\n=" not in (tmp_path / "all.csv").read_text("utf-8")
 

@@ -9,18 +9,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.app.helpers import ScriptedPlayer, set_ceiling, visit_report
+from tests.app.helpers import ScriptedPlayer, visit_report
 from tests.gui.driving import pdf_pages
 from tests.reports.typing_in import typed_in
-from tests.reports.visits import LOSS, RESULTS, stored_visit
+from tests.reports.visits import LOSS, stored_visit
+from tests.reports.visits import RESULTS as USUAL
 from tuner.app import review
 from tuner.app.exporting import formats
 from tuner.app.library.wording import bundled_translations, load_wording
-from tuner.app.stimuli import pressure_of, stimuli_of
 from tuner.errors import InputError
 from tuner.gui.paper.pdf import report_pdf
 from tuner.hearing.audiology.present_gains import completed
-from tuner.hearing.levels import loudest_db
 from tuner.readers.gains.file import read_gains
 from tuner.session import events as ev
 from tuner.session.verdict import Verdict
@@ -28,6 +27,8 @@ from tuner.storage.store import Store
 from tuner.validation import revised
 
 EARS = ("left", "right")
+RESULTS = USUAL | {"clatter": {"loud-treble": -3}}
+"""Only the couplings hold these. At the range's other edges, rounding leans inwards."""
 FORMATS = formats(None, None)
 
 
@@ -41,12 +42,17 @@ WORN_DB = gains_db(LOSS.starting_fit())
 def played_db(record):
     """The tables that the blind check played as the result."""
     session = record.session
-    return gains_db(session.setup.compared.fit(session.result.estimate.setting))
+    return gains_db(session.delivery.fit(session.result.estimate.setting))
+
+
+def delivered_db(changes_db):
+    """The gains after typing, as far as the couplings give them."""
+    return gains_db(LOSS.starting_fit().changed(dict(zip(EARS, changes_db, strict=True))))
 
 
 def after_typing_db(lines):
     typed_db = typed_in(line for line in lines if line != "No change to make.")
-    return WORN_DB + [typed_db[ear] for ear in EARS]
+    return delivered_db([typed_db[ear] for ear in EARS])
 
 
 def after_grid_db(table):
@@ -55,7 +61,7 @@ def after_grid_db(table):
         ears = [aid == "Both aids" or ear in aid.lower() for ear in EARS]
         rows = [level == "All levels" or each in level for each in ("50", "65", "80")]
         change_db[np.ix_(ears, rows)] = [float(each.replace("−", "-")) for each in cells]
-    return WORN_DB + change_db
+    return delivered_db(change_db)
 
 
 def with_event(records, place, event):
@@ -66,7 +72,7 @@ def with_event(records, place, event):
 @pytest.fixture(scope="module")
 def records(tmp_path_factory):
     with Store(tmp_path_factory.mktemp("visit")) as store:
-        return stored_visit(store, ScriptedPlayer())
+        return stored_visit(store, ScriptedPlayer(), RESULTS)
 
 
 @pytest.mark.parametrize(
@@ -87,27 +93,30 @@ def test_each_programme_ends_at_the_last_tables_confirmed_for_it(store, order, c
         assert programme.table is None or (after_grid_db(programme.table) == typed_db).all()
     tuned_too_early = order[-1] == "balance" and "quiet" in chosen_db
     assert any("as it was heard" in each.text for each in visit.concerns) == tuned_too_early
-    assert not any("not heard together" in each.text for each in visit.concerns)
+    assert not any(each.description.reservations for each in visit.reports)
 
 
 def test_a_late_override_changes_the_complaints_sum_but_no_programme_that_was_heard(records):
-    visit = visit_report(with_event(records, 0, ev.Adjusted(option={"balance": 1})))
+    late = ev.Adjusted(option={"balance": 1}, fit=records[0].session.delivery.fit({"balance": 1}))
+    visit = visit_report(with_event(records, 0, late))
     quiet, music, shared = (after_typing_db(each.what_to_change) for each in visit.programmes)
     at_1_and_4_khz = (shared - WORN_DB)[..., [2, 6]]
     assert at_1_and_4_khz[:, 1].tolist() == [[-1, -1], [1, 1]]
-    assert at_1_and_4_khz[:, 2].tolist() == [[-1, -6], [1, -5]]
+    assert at_1_and_4_khz[:, 2].tolist() == [[-1, -4], [1, -2]]
     assert (music == shared).all()
     assert np.abs(quiet - played_db(records[2])).max() <= 0.505
     warnings = " ".join(each.text for each in visit.concerns)
-    assert "not heard together" in warnings
+    assert visit.programmes[-1].tone == "doubt"
+    assert "has not heard this fit as it stands" in " ".join(visit.programmes[-1].terms)
     assert "Quiet: This programme is given as it was heard" in warnings
 
 
 @pytest.mark.parametrize("second", ["clatter", "quiet"])
 def test_a_start_that_is_too_loud_is_not_hidden_by_an_earlier_change(store, second):
     results = {"balance": RESULTS["balance"], second: Verdict.TOO_LOUD}
-    programme = visit_report(stored_visit(store, ScriptedPlayer(), results)).programmes[-1]
-    assert (programme.tone, programme.remarks[-1][:22]) == ("harm", "Lower the starting fit")
+    for programme in visit_report(stored_visit(store, ScriptedPlayer(), results)).programmes:
+        (said,) = programme.what_to_change
+        assert (programme.tone, said[:15]) == ("harm", "Do not fit this")
 
 
 def test_a_programme_with_no_result_shares_the_complaints_warning_to_lower(store):
@@ -127,7 +136,7 @@ def test_a_table_marks_the_levels_that_no_goal_played(records):
 
 def test_page_1_has_every_change_and_the_last_page_has_them_in_plain_words(records, styled_app):
     words = load_wording(bundled_translations()["German"])
-    first, *pages = pdf_pages(io.BytesIO(report_pdf(records, words)))
+    first, *pages = pdf_pages(io.BytesIO(report_pdf(visit_report(records), words)))
     quiet, _, shared = (
         each.table and " ".join(filter(None, itertools.chain(each.table.header, *each.table.rows)))
         for each in visit_report(records).programmes
@@ -144,18 +153,20 @@ def test_page_1_has_every_change_and_the_last_page_has_them_in_plain_words(recor
 
 
 def test_the_json_keeps_the_named_session_on_top_and_holds_them_all(records):
-    content = json.loads(FORMATS["json"].content(records[2], records))
+    content = json.loads(FORMATS["json"].content(visit_report(records, records[2].id)))
     assert (content["session"], content["setting"]) == (records[2].id, RESULTS["quiet"])
     assert [each["goal"] for each in content["sessions"]] == list(RESULTS)
     assert content["sessions"][2].items() <= content.items()
     quiet, _, shared = content["programmes"]
     assert shared["sessions"] == [each.id for each in records[:2]]
     assert quiet["what_to_change"] == content["what_to_change"]
-    assert shared["change_db"]["left"]["4000"] == {"50": -3, "65": -3, "80": -8}
+    assert shared["change_db"]["left"]["4000"] == {"50": -3, "65": -3, "80": -6}
 
 
 def test_the_gain_table_holds_every_goal_and_opens_only_for_one(records, tmp_path):
-    header, *lines = FORMATS["gains"].content(records[0], records).decode("utf-8-sig").splitlines()
+    header, *lines = (
+        FORMATS["gains"].content(visit_report(records)).decode("utf-8-sig").splitlines()
+    )
     path, rows = tmp_path / "gains.csv", list(csv.reader(lines))
     for goal, source in zip(RESULTS, (1, 1, 2, 1), strict=True):
         wanted_db = played_db(records[source])
@@ -164,7 +175,8 @@ def test_the_gain_table_holds_every_goal_and_opens_only_for_one(records, tmp_pat
             np.array([[cells[e, fit, n, goal] for n in ("50", "65", "80")] for e in EARS], float)
             for fit in ("worn", "to type")
         )
-        assert np.abs(worn_db + typed_db - wanted_db).max() <= 0.505
+        assert (worn_db == WORN_DB).all()
+        assert np.abs(delivered_db(typed_db) - wanted_db).max() <= 0.505
         path.write_text("\n".join([header, *(each for each in lines if each.endswith(goal))]))
         tables = completed(read_gains(path).gains_db)
         assert np.allclose([tables[ear].array for ear in EARS], wanted_db)
@@ -175,34 +187,30 @@ def test_the_gain_table_holds_every_goal_and_opens_only_for_one(records, tmp_pat
 
 def test_a_configuration_names_its_one_programme_and_holds_the_visits_lowest_limit(records):
     named = with_event(records, 0, ev.Noted(text="", programme="P1\nPreamp: 30 dB"))
-    apo = FORMATS["apo"].content(named[0], named).decode()
+    apo = FORMATS["apo"].content(visit_report(named)).decode()
     assert "can hold only one programme, and holds: P1\n# Preamp" in apo
     left = apo.partition("GraphicEQ: ")[2].splitlines()[0]
     assert [float(p.split()[1]) for p in left.split(";")] == played_db(records[1])[0, 1].tolist()
 
     last = records[-1].session
     lower = {ear: revised(limit, loudest_db_spl=77) for ear, limit in last.limits.items()}
-    history = last.limit_history.after_press(ev.TooLoud(limits=lower, estimate=last.estimate))
+    history = replace(last.limit_history, standing=lower)
     pressed = [*records[:-1], replace(records[-1], session=replace(last, limit_history=history))]
-    assert b"left 77 dB SPL, right 77" in FORMATS["openmha"].content(records[0], pressed)
+    assert b"left 77 dB SPL, right 77" in FORMATS["openmha"].content(visit_report(pressed))
 
 
 def test_adopting_takes_the_whole_fit_of_the_chosen_goals_programme(store):
-    stored = stored_visit(store, ScriptedPlayer())
+    stored = stored_visit(store, ScriptedPlayer(), RESULTS)
     for record, source in zip(stored, (1, 1, 2, 1), strict=True):
-        patient = review.Adoption.of(store, record.id).save(store)
+        patient = review.apply(store, record.id)
         assert (gains_db(patient.hearing.starting_fit()) == played_db(stored[source])).all()
 
 
-def test_adopting_checks_a_sum_that_was_never_played_against_the_limit(store):
+def test_a_sum_that_was_never_played_is_judged_by_the_range(store):
     first, second = stored_visit(store, ScriptedPlayer(), {"sharp": None, "boomy": None})
-    louder = ev.Variant(option={"bass": 8, "treble": 0})
-    alone = review.adjust(store, first.id, louder).session
-    stimuli = stimuli_of(alone.setup, store.library_store)
-    loudest = max(
-        loudest_db(pressure_of(stimuli, louder, excerpt, 0)).max() for excerpt in range(2)
-    )
-    set_ceiling(store, np.ceil(loudest))
-    assert not review.Adoption.of(store, first.id).over_limit
-    assert not review.adjust(store, second.id, louder).session.override.over_limit
-    assert review.Adoption.of(store, first.id).over_limit
+    brighter = ev.Variant(option={"bass": 0, "treble": 8})
+    review.adjust(store, first.id, brighter)
+    review.apply(store, first.id)
+    review.adjust(store, second.id, brighter)
+    with pytest.raises(InputError, match=r"Do not fit this.*12 dB above the reference"):
+        review.apply(store, first.id)

@@ -9,8 +9,10 @@ from tests.app.helpers import hearing
 from tests.reports.typing_in import typed_in
 from tuner.app.library.wording import load_wording
 from tuner.app.planning import aid_setup
+from tuner.devices.delivery import Delivery
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.reports.aid.what_to_change import instructions, whole_changes_db
+from tuner.hearing.safety.fitting_range import nearest_whole_db
+from tuner.reports.aid.what_to_change import instructions
 from tuner.reports.printed.plain_words import plain_changes
 from tuner.storage.patient import Hearing
 
@@ -51,8 +53,10 @@ def test_any_table_of_changes_can_be_typed_back():
 def test_every_setting_is_typed_to_within_half_a_decibel(losses):
     compared = aid_setup(Hearing(audiogram=hearing(*losses).audiogram)).compared
     for values in itertools.product(range(-12, 13, 4), range(-11, 13, 5), range(-12, 13, 3)):
-        fit = compared.fit(dict(zip(compared.device.names, values, strict=True)))
-        typed_db = typed_in(instructions(whole_changes_db(compared.start, fit)))
+        fit = Delivery(compared.device, compared.start).fit(
+            dict(zip(compared.device.names, values, strict=True))
+        )
+        typed_db = typed_in(instructions(nearest_whole_db(compared.start, fit)))
         for ear, start in compared.start.tables.items():
             assert np.abs(start.array + typed_db[ear] - fit.tables[ear].array).max() <= 0.505
 

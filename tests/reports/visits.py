@@ -18,7 +18,7 @@ RESULTS = {
 }
 
 
-def stored_visit(store, player, results=RESULTS, later=(), code="P-1"):
+def stored_visit(store, player, results=RESULTS, later=(), code="P-1", record=LOSS, **changes):
     """A result is a confirmed setting, a verdict, or ``None`` to keep the start."""
     calibrate(store, player.connect(None))
     goals = [bundled_goals()[name] for name in (*results, *later)]
@@ -26,23 +26,26 @@ def stored_visit(store, player, results=RESULTS, later=(), code="P-1"):
         revised(g, material=revised(g.material, clip_s=0.3, excerpts=g.material.excerpts[:2]))
         for g in goals
     ]
-    setup, record = revised(visit_setup(LOSS, goals), seed=1), None
+    patient = store.patient(code) or store.add_patient(code, record)
+    setup, last = revised(visit_setup(patient.hearing, goals), seed=1, **changes), None
     for outcome in results.values():
         runner = (
-            Runner.reopen(store, record.id, player)
-            if record
-            else Runner.start(store, store.add_patient(code, LOSS), setup, player)
+            Runner.reopen(store, last.id, player)
+            if last
+            else Runner.start(store, patient, setup, player)
         )
-        record = store.append(runner.view.record, _finished(runner.session, outcome))
-    return store.visit(record.id)
+        last = store.append(runner.view.record, finished(runner.session, outcome))
+    return store.visit(last.id)
 
 
-def _finished(session, outcome):
+def finished(session, outcome):
     start, confirmed = session.setup.compared.start_option, isinstance(outcome, dict)
     setting = outcome if confirmed else start
     interval = {name: (value - 2, value + 2) for name, value in setting.items()}
     result = Result(
         estimate=revised(session.estimate, setting=setting, interval=interval),
+        fit=session.delivery.fit(setting),
+        edges=session.delivery.edges(setting),
         cloud=[[*setting.values()]] * 2,
         start=start,
         distinct=confirmed,

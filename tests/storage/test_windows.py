@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.app.helpers import visit_report
 from tests.storage.spoiling import execute
 from tuner.app.exporting import formats
 from tuner.storage import backups
@@ -47,7 +48,7 @@ def test_only_the_equalizer_apo_export_takes_its_folders_permissions(
 ):
     known = formats(None, store.library_store)
     for name in ("apo", "openmha", "gains", "json"):
-        known[name].write(tmp_path / name, finished_record, [])
+        known[name].write(tmp_path / name, visit_report([finished_record]))
     assert {path.name for path in private_files()} == {"openmha", "gains", "json"}
     assert b"GraphicEQ" in (tmp_path / "apo").read_bytes()
 

@@ -144,8 +144,10 @@ def beginning(
 ) -> ev.Started:
     """Give a session's first event, or raise ``InputError`` if the session could not be run."""
     planned.headroom.require_room()
-    state = search(stimuli, setup, planned, fitted).after([], planned.headroom.limits)
-    if state.pair is None:
+    limits, unranged = planned.headroom.limits, revised(planned, fitting_range=None)
+    state = search(stimuli, setup, planned, fitted).after([], limits)
+    # A goal that the fitting range alone has used up begins, so that its result can say so.
+    if not (state.pair or search(stimuli, setup, unranged, fitted).after([], limits).pair):
         raise InputError(
             "No two options that may be played sound different: "
             "widen a control’s range, or leave more headroom under the limit"

@@ -1,5 +1,6 @@
 """A delivery turns settings into the gains that are played, reported and recommended."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,7 @@ from tuner.hearing.safety.fitting_range import EarRange, Edge, FittingRange
 _MATCHING_ROUNDS = 4
 _NOTICEABLY_HELD_DB = 0.5
 _MOST_REMEMBERED = 20_000
+_RECENT: deque["Delivery"] = deque(maxlen=4)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,17 @@ class Delivery:
     fitting_range: FittingRange | None = None
     loudness: Mapping[Ear, GainTable] | None = None
     """With these, every option is made as loud as the start, whose level in each cell they hold."""
-    _remembered: dict[bytes, Floats] = field(default_factory=dict, compare=False, init=False)
+    _remembered: list[dict[bytes, Floats]] = field(
+        default_factory=lambda: [{}], compare=False, init=False
+    )
+
+    def shared(self) -> "Delivery":
+        """Give a recent delivery that is equal to this one, and has worked much out already."""
+        for recent in list(_RECENT):
+            if recent == self:
+                return recent
+        _RECENT.appendleft(self)
+        return self
 
     def fit(self, setting: Setting, by_ear: Mapping[Ear, Setting] | None = None) -> Fit:
         """Give the fit for a setting, unless an ear has a setting of its own."""
@@ -49,9 +61,10 @@ class Delivery:
         if self.fitting_range is None:
             gains_db = self._coupled(self.asked_db(flat))
         else:
-            known = self._remembered
-            if len(known) > _MOST_REMEMBERED:
-                known.clear()
+            # A full table is replaced and not emptied, since another thread may be reading it.
+            if len(self._remembered[0]) > _MOST_REMEMBERED:
+                self._remembered[0] = {}
+            known = self._remembered[0]
             keys = [vector.tobytes() for vector in flat]
             if new := {key: index for index, key in enumerate(keys) if key not in known}:
                 known.update(zip(new, self._held(flat[list(new.values())]), strict=True))

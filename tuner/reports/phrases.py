@@ -28,6 +28,7 @@ ENDINGS = {
     Ending.PAIR_LIMIT: f"The limit of {MOST_PAIRS} pairs was reached",
     Ending.AUDIOLOGIST: "The audiologist ended the session",
     Ending.NO_ROOM: "The limit fell so far that nothing was left to compare",
+    Ending.NO_RANGE: "The fitting range left nothing to compare",
     Ending.DOSE: "A week’s dose of sound was reached",
 }
 UNTUNED = {
@@ -147,6 +148,8 @@ def verdict(result: Result) -> str:
             "The starting fit passes this patient’s limit. Do not keep it as it is: find out why, "
             "lower it, and start a new session."
         )
+    if result.ending is Ending.NO_RANGE:
+        return "The fitting range leaves this goal no change that could be heard."
     if result.verdict is Verdict.TOO_FEW:
         return "The session ended too early to show a preference, so do not fit this result."
     if result.verdict is Verdict.INCONSISTENT:

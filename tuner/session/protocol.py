@@ -47,11 +47,18 @@ def _reason_to_stop(session: Session, state: SearchState) -> Ending | None:
 
 
 def no_room(session: Session, search: Search) -> bool:
-    """Say whether the limit leaves no pair that may be asked."""
+    """Say whether the limit or the fitting range leaves no pair that may be asked."""
     if session.checking:
         return check_spoiled(session)
     pair = search_state(session, search).pair
     return pair is None or not all(search.allows(option, session.limits) for option in pair)
+
+
+def limit_fell(session: Session) -> bool:
+    """Say whether the limit is lower than it began. If not, only the range can leave no room."""
+    return (
+        bool(session.limit_history.presses) or session.limits != session.conditions.headroom.limits
+    )
 
 
 def move_on(session: Session, search: Search, ending: Ending) -> ev.CheckBegan | ev.Finished:
@@ -59,7 +66,7 @@ def move_on(session: Session, search: Search, ending: Ending) -> ev.CheckBegan |
     if session.checking:
         return finished(session, search, ending)
     if no_room(session, search):
-        return finished(session, search, Ending.NO_ROOM)
+        return finished(session, search, Ending.NO_ROOM if limit_fell(session) else Ending.NO_RANGE)
     finding = _finding(session, search, ending)
     if finding.distinct:
         return ev.CheckBegan(finding=finding)

@@ -86,7 +86,7 @@ class AidSetup(_ComparedSetup, frozen=True):
 
     def delivery(self, material: Material, conditions: "Conditions") -> Delivery:
         within, loudness = conditions.fitting_range, conditions.loudness
-        return Delivery(self.device, self.start, material.row_shares, within, loudness)
+        return Delivery(self.device, self.start, material.row_shares, within, loudness).shared()
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Ending(StrEnum):
     PAIR_LIMIT = "pair-limit"
     AUDIOLOGIST = "audiologist"
     NO_ROOM = "no-room"
+    NO_RANGE = "no-range"
     DOSE = "dose"
 
 
@@ -70,7 +71,8 @@ class LearningOutcome(BaseModel, frozen=True):
     def judged(
         self, check: Score, answers: int, attention: Attention, start_too_loud: bool
     ) -> "Result":
-        cut_short = not (self.ending in (Ending.SETTLED, Ending.PAIR_LIMIT) or check.decided)
+        ran_its_course = self.ending in (Ending.SETTLED, Ending.PAIR_LIMIT, Ending.NO_RANGE)
+        cut_short = not (ran_its_course or check.decided)
         if start_too_loud:
             verdict = Verdict.TOO_LOUD
         elif attention is Attention.GUESSING:

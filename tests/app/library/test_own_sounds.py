@@ -157,7 +157,7 @@ def test_flawed_recordings_are_played_like_clean_ones(library, tmp_path, flaw):
     for samples in (CLEAN, FLAWED[flaw]):
         setup, _ = recording_set(library, tmp_path, samples, samples / 2)
         stimuli = stimuli_of(setup, library.library_store)
-        levels_db.append(level_db(stimuli.pressure(stimuli.start, 0)))
+        levels_db.append(level_db(stimuli.pressure(stimuli.start, setup.compared.start, 0)))
     assert levels_db[1] == pytest.approx(levels_db[0], abs=0.3)
 
 

@@ -57,8 +57,7 @@ class Clinic(helpers.ScriptedPlayer):
         levels_db = [oracle.measure(sound.samples)[0] for sound in mix.options.sounds]
         if self.trying:
             return self._play_tried(mix, progress, levels_db)
-        if self.runner.view.stage is Stage.LEVEL:
-            assert oracle.full_scale_db_spl is None
+        if self.runner.view.stage is Stage.LEVEL and not self.runner.session.calibrated:
             oracle.comfortable_db[self.id] = levels_db[0]
             if self.random.random() < 0.3:
                 stop.set()
@@ -128,9 +127,15 @@ class Clinic(helpers.ScriptedPlayer):
             return
         if played := self.last_pair.pop(self.id, (None, []))[1]:
             meant = [level for level, _ in played] if played[-1][1] else [played[-1][0]]
-            limits = np.max(meant, axis=0) - 3 + (0 if self.runner.session.calibrated else np.inf)
+            limits = self._spared(self.runner.session, np.max(meant, axis=0))
             self.oracle.presses.append({"session": self.id, "limits": limits, "cleared": False})
         self.runner.too_loud(Event())
+
+    def _spared(self, session, pressed_db):
+        """No press leaves the limit higher than this, though one on the start puts it lower."""
+        if not session.calibrated:
+            return np.full(2, np.inf)
+        return np.maximum(pressed_db - 3, helpers.least_limit_db_spl(session))
 
     def reverse(self):
         own = [i for i, press in enumerate(self.oracle.presses) if press["session"] == self.id]
@@ -159,7 +164,8 @@ class Clinic(helpers.ScriptedPlayer):
         try:
             self.tryout.play(self.random.choice(list(Tried)), adjustment, Event())
             if self.oracle.full_scale_db_spl and self.random.random() < 0.3:
-                press = {"session": self.trying, "limits": self.last_tried_db - 3, "cleared": False}
+                limits = self._spared(self.store.record(self.trying).session, self.last_tried_db)
+                press = {"session": self.trying, "limits": limits, "cleared": False}
                 self.oracle.presses.append(press)
                 self.tryout.too_loud()
         finally:
@@ -185,6 +191,7 @@ class Clinic(helpers.ScriptedPlayer):
         self._put(Threshold(ear=ear, frequency_hz=hz, level_db_hl=level), Measure.DISCOMFORT)
 
     def thresholds(self):
+        """This changes the starting fit, so an open session cannot go on."""
         ear, level = self.random.choice(EARS), self.random.choice([20, 40, 60])
         self._put(Threshold(ear=ear, frequency_hz=2000, level_db_hl=level), Measure.AIR)
 
@@ -238,7 +245,10 @@ class Clinic(helpers.ScriptedPlayer):
         )
 
         def passes_limit(option):
-            sounds = (stimuli.pressure(option, each, lowered_db) for each in range(24))
+            sounds = (
+                stimuli.pressure(option, session.delivery.fit(option), each, lowered_db)
+                for each in range(24)
+            )
             levels_db = helpers.loudest_db_spl(sounds) - helpers.FULL_SCALE_DB_SPL
             return (levels_db > allowed_db + 0.3).any()
 
@@ -258,7 +268,7 @@ def test_no_sound_passes_the_strictest_limit_and_reports_are_true(store, monkeyp
         clinic.calibrate()
     clinic.start()
     for action in clinic.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=120):
-        ended = clinic.runner.view.stage is Stage.DONE
+        ended = clinic.runner.view.stage is Stage.DONE or "changed" in clinic.runner.view.problem
         with suppress(TunerError):
             getattr(clinic, "start" if ended and action == "go_on" else action)()
         if clinic.runner.view.stage is Stage.DONE and clinic.id not in clinic.reports:

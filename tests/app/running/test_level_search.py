@@ -18,7 +18,7 @@ from tests.app.helpers import (
     tryout_of,
 )
 from tuner.app.library.catalogue import Library
-from tuner.app.planning import aid_setup
+from tuner.app.planning import aid_setup, for_findings_only
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
 from tuner.audio.playback.player import Playback
@@ -58,7 +58,7 @@ def test_no_pair_passes_the_accepted_sound_by_more_than_6_db(store, player, tmp_
     speech = bundled_materials()[0]
     few = speech.model_copy(update={"excerpts": speech.excerpts[:3]})
     material = quiet_at_first(store, tmp_path) if own else few
-    setup = aid_setup(loss, load_device("hearing-aid-compression"), material)
+    setup = for_findings_only(aid_setup(loss, load_device("hearing-aid-compression"), material))
     patient = store.add_patient("P-1", loss)
     runner = Runner.start(store, patient, setup.model_copy(update={"seed": 1}), player)
 

@@ -34,7 +34,7 @@ from tuner.storage.patient import Hearing
 @pytest.fixture
 def paused(store, player, finished_record):
     record = store.start(store.add_patient("P-1", HEARING), finished_record.session.started)
-    return Runner(store, record, player)
+    return Runner(store, record, AudioOutput(player, store.folder))
 
 
 @pytest.fixture

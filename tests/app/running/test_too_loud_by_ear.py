@@ -1,13 +1,15 @@
 """Without a calibration, "Too loud" still holds for all that follows on the same output."""
 
-from contextlib import suppress
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from tests.app.helpers import (
+    FULL_SCALE_DB_SPL,
     GO,
     finish,
+    least_limit_db_spl,
     loudest_db_spl,
     prefer_nearer,
     try_once,
@@ -19,6 +21,7 @@ from tuner.app import safeguards
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
 from tuner.errors import TunerError
+from tuner.session.events import LevelSet
 
 LOUDEST = {"volume": 12, "bass": 12, "treble": 12}
 
@@ -35,9 +38,10 @@ def softly(runner):
 def pressed(store, player, *goals):
     """Give a visit whose first pair was too loud, and the most that each ear may get from now."""
     runner = softly(start(store, player, *goals))
-    most_db = loudest_db_spl(player.sounds[-2:]) - 3 + 0.02
-    with suppress(TunerError):  # It pauses if the limit falls under the starting fit.
-        runner.too_loud(GO)
+    full_scale_db_spl = runner.session.logged(LevelSet)[-1].output.full_scale_db_spl["left"]
+    start_db = least_limit_db_spl(runner.session) - full_scale_db_spl + FULL_SCALE_DB_SPL
+    most_db = np.maximum(loudest_db_spl(player.sounds[-2:]) - 3, start_db) + 0.02
+    runner.too_loud(GO)
     return runner, most_db
 
 

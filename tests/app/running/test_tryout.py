@@ -12,6 +12,7 @@ from tests.app.helpers import (
     finish,
     hear,
     hearing,
+    least_limit_db_spl,
     loudest_db_spl,
     prefer_nearer,
     set_ceiling,
@@ -19,7 +20,7 @@ from tests.app.helpers import (
     tryout_of,
 )
 from tuner.app import review
-from tuner.app.history import SafeguardsReader
+from tuner.app.history import SafeguardsReader, visit_now
 from tuner.app.running.tryout import MOST_PASSES, Tried
 from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.player import Playback
@@ -29,7 +30,6 @@ from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.safety import dose
 from tuner.session import events as ev
 from tuner.session.limits.changes import check_spoiled
-from tuner.session.visits.recommendation import recommended_fit
 
 FLAT = {"volume": 0, "bass": 0, "treble": 0}
 LOUDER = FLAT | {"volume": 12}
@@ -53,12 +53,14 @@ def level_db(sound):
 
 
 def test_it_plays_at_the_real_level_and_each_ear_has_its_own_adjustment(runner, tryout, player):
-    start = stimuli_of(runner.session.setup, None).pressure(FLAT, 0)
+    start = stimuli_of(runner.session.setup, None).pressure(
+        FLAT, runner.session.setup.compared.start, 0
+    )
     start_db = level_db(try_once(tryout, player, FLAT, Tried.START))
     assert start_db == pytest.approx(level_db(start) - 130, abs=0.1)
     assert start_db.min() > 70
-    apart = try_once(tryout, player, FLAT | {"volume": 3}, left=FLAT | {"volume": -5})
-    assert level_db(apart) - start_db == pytest.approx([-5, 3], abs=0.1)
+    apart = try_once(tryout, player, FLAT | {"volume": 3}, left=FLAT | {"volume": -3})
+    assert level_db(apart) - start_db == pytest.approx([-3, 3], abs=0.1)
     assert not player.open
 
 
@@ -69,10 +71,10 @@ def test_a_switch_needs_no_new_sound_and_a_forgotten_loop_ends(tryout, player):
         return Playback.COMPLETE
 
     player.script = [switch]
-    tryout.play(Tried.START, ev.Variant(option=FLAT | {"volume": -10}), Event())
+    tryout.play(Tried.START, ev.Variant(option=FLAT | {"volume": -3}), Event())
     first, second = player.sounds[:2]
     assert len(player.sounds) == MOST_PASSES
-    assert first[:4800] == pytest.approx(second[:4800] * 10**0.5, abs=1e-4)
+    assert first[:4800] == pytest.approx(second[:4800] * 10**0.15, abs=1e-4)
     assert (first[7200:] == second[7200:]).all()
 
 
@@ -116,19 +118,21 @@ def test_too_loud_binds_the_next_sound_and_the_next_session_until_reversed(
 ):
     louder = FLAT | {"volume": 4}
     assert not tryout.too_loud().session.limit_history.presses
-    kept = review.adjust(store, runner.view.record.id, ev.Variant(option=louder))
-    assert not kept.session.override.over_limit
+    review.adjust(store, session_id := runner.view.record.id, ev.Variant(option=louder))
     loud_db = level_db(try_once(tryout, player, louder))
+    assert visit_now(store, session_id).programme.tone == "change"
     tryout.too_loud()
     record = tryout.too_loud()
-    assert (level_db(try_once(tryout, player, LOUDER)) <= loud_db - 2.95).all()
     kept = SafeguardsReader(store).of_patient(store.patient("P-1")).too_loud_db_spl
-    assert [kept[Ear.LEFT], kept[Ear.RIGHT]] == pytest.approx(loud_db - 3, abs=0.05)
+    spared_db = np.maximum(loud_db - 3, least_limit_db_spl(runner.session))
+    assert [kept[Ear.LEFT], kept[Ear.RIGHT]] == pytest.approx(spared_db, abs=0.05)
+    assert (level_db(try_once(tryout, player, LOUDER)) <= spared_db).all()
     assert record.session.result == runner.session.result
-    assert record.session.override.over_limit
+    assert visit_now(store, session_id).programme.what_to_change[0].startswith("Do not fit this")
 
     (press,) = record.session.presses_after_result
-    assert not tryout.reverse_too_loud(press).session.override.over_limit
+    tryout.reverse_too_loud(press)
+    assert visit_now(store, session_id).programme.tone == "change"
     assert level_db(try_once(tryout, player, louder)) == pytest.approx(loud_db)
 
 
@@ -165,17 +169,19 @@ def test_a_level_found_by_ear_holds_only_on_its_output_in_its_run(store, player)
 
 def test_the_result_is_played_as_reported_and_too_loud_leaves_its_check_standing(store, player):
     runner = begin(store, player, hearing("N2"))
-    prefer_nearer(runner, {"volume": -8, "bass": 4, "treble": 0}, learned=6)
+    prefer_nearer(runner, {"volume": -4, "bass": 9, "treble": 0}, learned=6)
     setting = finish(runner).session.estimate.setting
     tryout = tryout_of(store, player, runner)
-    heard = try_once(tryout, player, setting | {"volume": 0}, Tried.RESULT)
-    assert setting["volume"] < -2
-    assert np.array_equal(heard, try_once(tryout, player, setting | {"volume": 0}))
+    heard = try_once(tryout, player, FLAT, Tried.RESULT)
+    assert setting["volume"] < -1
+    assert np.array_equal(heard, try_once(tryout, player, setting))
 
     pressed = tryout.too_loud().session
     assert pressed.checking
     assert pressed.presses_after_result
     assert not check_spoiled(pressed)
+    with pytest.raises(InputError, match="now too loud"):
+        try_once(tryout, player, FLAT, Tried.RESULT)
 
 
 def test_the_outcome_starts_the_next_visit_and_is_applied_once(store, player):
@@ -185,24 +191,14 @@ def test_the_outcome_starts_the_next_visit_and_is_applied_once(store, player):
     prefer_nearer(runner, {"volume": -4, "bass": 4, "treble": 0}, learned=6)
     session_id = finish(runner).id
     with pytest.raises(InputError, match="recommends no change"):
-        review.Adoption.of(store, session_id)
+        review.apply(store, session_id)
 
     kept = ev.Variant(option=FLAT | {"bass": -9}, by_ear={Ear.LEFT: FLAT | {"treble": 5}})
-    outcome = recommended_fit(review.adjust(store, session_id, kept).session)
-    edit(store, medium_only=tuple(Ear))
+    outcome = review.adjust(store, session_id, kept).session.override.fit
     for _ in range(2):
-        adoption = review.Adoption.of(store, session_id)
-        patient = adoption.save(store)
-        start = store.patient("P-1").hearing.starting_fit()
+        review.apply(store, session_id)
+        now = store.patient("P-1").hearing
+        start = now.starting_fit()
         assert (start.tables, start.couplings) == (outcome.tables, outcome.couplings)
-        assert not adoption.replaces_gains
-        assert not patient.hearing.medium_only
-    assert start.tables != loss.starting_fit().tables
-
-    review.adjust(store, session_id, None)
-    review.adjust(store, session_id, ev.Variant(option=FLAT | {"treble": -6}))
-    assert review.Adoption.of(store, session_id).save(store).hearing != patient.hearing
-    review.adjust(store, session_id, kept)
-    again = review.Adoption.of(store, session_id)
-    assert again.replaces_gains
-    assert again.save(store).hearing == patient.hearing
+        assert len(now.fittings) == 1
+    assert start.tables != loss.starting_fit().tables == now.reference().tables

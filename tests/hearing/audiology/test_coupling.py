@@ -8,6 +8,7 @@ import pytest
 from tests.measuring import gain_error_db
 from tuner.app.planning import aid_setup
 from tuner.app.stimuli import stimuli_of
+from tuner.devices.delivery import Delivery
 from tuner.devices.device import load_device
 from tuner.hearing.audiology.audiogram import Ear, Measure, Threshold
 from tuner.hearing.audiology.coupling import Coupling, suggested_coupling
@@ -22,7 +23,6 @@ from tuner.hearing.safety import discomfort
 from tuner.hearing.safety.headroom import Precautions
 from tuner.session.setup import Untuned
 from tuner.session.trial import Role
-from tuner.session.visits.recommendation import result_fit
 from tuner.simulation.listeners import cohort_listener
 from tuner.simulation.patients import silent_start
 from tuner.simulation.silent_sessions import sit_silently
@@ -86,7 +86,7 @@ def assert_deliverable(fit, coupling):
 def test_no_setting_of_a_standard_audiogram_leaves_the_couplings_range(name, coupling):
     compared = setup_for(name, coupling).compared
     for corner in product((-12, 0, 12), repeat=3):
-        assert_deliverable(compared.fit(DEVICE.setting(corner)), coupling)
+        assert_deliverable(Delivery(DEVICE, compared.start).fit(DEVICE.setting(corner)), coupling)
 
 
 @pytest.mark.parametrize("coupling", Coupling)
@@ -94,16 +94,16 @@ def test_a_session_asks_only_about_differences_that_are_delivered(coupling):
     setup = setup_for("S2", coupling)
     session = sit_silently(*silent_start(setup), cohort_listener(DEVICE, 3))
 
-    assert_deliverable(result_fit(session), coupling)
+    assert_deliverable(session.result.fit, coupling)
     for asked in session.asked(Role.LEARNING):
-        a, b = (setup.compared.fit(each).tables[Ear.LEFT].array for each in asked.trial.options)
+        a, b = (session.delivery.fit(each).tables[Ear.LEFT].array for each in asked.trial.options)
         assert np.abs(a - b).max() >= 3
 
 
 @pytest.mark.parametrize("coupling", Coupling)
 @pytest.mark.parametrize("vector", [(0, 0, 0), (12, -12, 12), (-12, 12, -12)])
 def test_the_rendered_gain_is_the_reported_table(coupling, vector):
-    fit = setup_for("N3", coupling).compared.fit(DEVICE.setting(vector))
+    fit = Delivery(DEVICE, setup_for("N3", coupling).compared.start).fit(DEVICE.setting(vector))
     for input_db_spl in (50, 65, 80):
         source = at_level(speech_shaped_noise(96_000, seed=1), input_db_spl)
         table_db = fit.tables[Ear.LEFT].at(input_db_spl)
@@ -116,7 +116,9 @@ def test_a_control_that_an_open_dome_hides_is_held(tmp_path):
     for coupling in (Coupling.OPEN, Coupling.CLOSED):
         setup = setup_for("N2", coupling)
         compared = revised(setup.compared, device=load_device(tmp_path / "aid.toml"))
-        held[coupling] = stimuli_of(revised(setup, compared=compared), None).untuned(0)
+        held[coupling] = stimuli_of(revised(setup, compared=compared), None).untuned(
+            0, matched=False
+        )
     assert held == {Coupling.OPEN: {"deep": Untuned.COUPLING}, Coupling.CLOSED: {}}
 
 

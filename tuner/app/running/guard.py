@@ -39,7 +39,7 @@ def require_same_calibration(connection: Connection, station: Station) -> None:
 
 def require_room(session: Session, search: Search) -> None:
     """Raise if no pair is left, so that the audiologist can reverse a mistaken "Too loud"."""
-    if protocol.no_room(session, search):
+    if protocol.limit_fell(session) and protocol.no_room(session, search):
         reverse = ", or reverse “Too loud” if it was pressed by mistake"
         raise TunerError(
             "The limit leaves nothing more to compare. Finish the session"

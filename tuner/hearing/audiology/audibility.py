@@ -1,6 +1,6 @@
 """How much of speech can be heard, by the octave Speech Intelligibility Index of ANSI S3.5."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +37,7 @@ class Speech:
     audiogram: Audiogram
     input_db_spl: float
     snr_db: float | None = None
+    _losses_db_hl: dict[Ear, Floats] = field(default_factory=dict, compare=False, init=False)
 
     def index(self, ear: Ear, gain_db: Floats) -> Floats:
         """Return the Speech Intelligibility Index in this ear at this gain."""
@@ -57,4 +58,6 @@ class Speech:
         )
 
     def _loss_db_hl(self, ear: Ear) -> Floats:
-        return self.audiogram.levels_db_hl(ear, _OCTAVES_HZ)
+        if ear not in self._losses_db_hl:
+            self._losses_db_hl[ear] = self.audiogram.levels_db_hl(ear, _OCTAVES_HZ)
+        return self._losses_db_hl[ear]

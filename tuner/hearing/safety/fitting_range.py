@@ -42,6 +42,7 @@ _DB_PER_SII = 100
 """This puts a loss of audibility on the scale of the other bounds."""
 _MISS_WEIGHT = 0.001
 _HALVINGS = 7
+_Test = Callable[[Floats], NDArray[np.bool_]]
 
 
 class Edge(StrEnum):
@@ -212,12 +213,8 @@ class EarRange:
                 return self._within_cells(np.minimum(asked_db, start_db + np.hstack(most_db)))
 
             gain_db[loud] = self.lowered(_furthest(risen, self._soft_enough, loud.sum()))
-        if (outside := ~self._suits(gain_db)).any():
-            change_db = gain_db[outside] - start_db
-            gain_db[outside] = _furthest(
-                lambda share: start_db + share * change_db, self._suits, outside.sum()
-            )
-        return gain_db
+            gain_db[loud] = _scaled_back(gain_db[loud], start_db, self._soft_enough)
+        return _scaled_back(gain_db, start_db, lambda db: self.sii_to_spare(db) >= _SLACK_SII)
 
     def lowered(self, gain_db: Floats) -> Floats:
         """Lower whole tables (n, levels, frequencies) by as much as their output is too high."""
@@ -264,9 +261,6 @@ class EarRange:
     def _soft_enough(self, gain_db: Floats) -> NDArray[np.bool_]:
         return np.asarray(self._output_excess_db(gain_db) <= _SLACK_DB / 3)
 
-    def _suits(self, gain_db: Floats) -> NDArray[np.bool_]:
-        return np.asarray(self._soft_enough(gain_db) & (self.sii_to_spare(gain_db) >= _SLACK_SII))
-
     def _excesses_db(self, gain_db: Floats) -> dict[Edge, Floats]:
         def most(each_db: Floats) -> Floats:
             return np.asarray(each_db.max(axis=(-2, -1)))
@@ -290,9 +284,17 @@ def nearest_whole_db(worn: Fit, fit: Fit) -> dict[Ear, Floats]:
     return {ear: np.trunc(db + np.sign(db) / 2) + 0.0 for ear, db in exact_db.items()}
 
 
-def _furthest(
-    path: Callable[[Floats], Floats], suits: Callable[[Floats], NDArray[np.bool_]], count: int
-) -> Floats:
+def _scaled_back(gain_db: Floats, start_db: Floats, suits: _Test) -> Floats:
+    """Scale back the changes that do not suit. Every bound but audibility is convex, so holds."""
+    if (outside := ~suits(gain_db)).any():
+        change_db = gain_db[outside] - start_db
+        gain_db[outside] = _furthest(
+            lambda share: start_db + share * change_db, suits, len(change_db)
+        )
+    return gain_db
+
+
+def _furthest(path: Callable[[Floats], Floats], suits: _Test, count: int) -> Floats:
     """Follow paths of tables from share 0 towards 1, by bisection, for as long as they suit."""
     reached = np.zeros((count, 1, 1))
     for step in 0.5 ** np.arange(1, _HALVINGS + 1):

@@ -67,11 +67,15 @@ class SettingsSearch:
     def _playable(self, limits: Limits) -> Playable:
         """Build the test of which settings may be played under these limits.
 
-        Settings that lean on the limiter all sound alike, so they are never offered.
+        Settings that lean on the limiter all sound alike, so they are never offered. Their peaks
+        may meet it only as far as the start's do.
         """
+        start_db_spl = self._acoustics.loudest_db_spl(np.zeros((1, len(self.device.controls))))
         limits = {
-            ear: limit.at_most(limit.peak_db_spl - self._acoustics.crest_db)
-            for ear, limit in limits.items()
+            ear: limits[ear].at_most(
+                max(limits[ear].peak_db_spl - self._acoustics.crest_db, level_db_spl.item())
+            )
+            for ear, level_db_spl in start_db_spl.items()
         }
         # If even the softest setting is too loud it remains as the estimate, and is never played.
         everywhere = landmarks(self.device).astype(float)

@@ -4,6 +4,7 @@ To add a rule, write a module in this package that defines a ``Rule``, and list 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,9 +61,15 @@ class Prescription:
                 f"The {ear} ear has too few thresholds to prescribe for: "
                 f"enter at least {_FEWEST_THRESHOLDS}, or leave it unaided"
             )
-        gain_db = self.rule.gain_db(audiogram, ear) + compression_db(self.ratio or 1)
-        rows = [on_log_frequency(FREQUENCIES_HZ, RULE_HZ, row) for row in np.maximum(gain_db, 0)]
-        return GainTable.of(_lowered_where_unheard(np.array(rows), audiogram, ear))
+        return _table(self, audiogram, ear)
+
+
+@lru_cache(maxsize=len(Ear))
+def _table(prescription: Prescription, audiogram: Audiogram, ear: Ear) -> GainTable:
+    """The safeguards ask for this before every sound."""
+    gain_db = prescription.rule.gain_db(audiogram, ear) + compression_db(prescription.ratio or 1)
+    rows = [on_log_frequency(FREQUENCIES_HZ, RULE_HZ, row) for row in np.maximum(gain_db, 0)]
+    return GainTable.of(_lowered_where_unheard(np.array(rows), audiogram, ear))
 
 
 def _lowered_where_unheard(gain_db: Floats, audiogram: Audiogram, ear: Ear) -> Floats:
