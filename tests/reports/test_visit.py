@@ -100,7 +100,7 @@ def test_a_late_override_changes_the_complaints_sum_but_no_programme_that_was_he
     late = ev.Adjusted(option={"balance": 1}, fit=records[0].session.delivery.fit({"balance": 1}))
     visit = visit_report(with_event(records, 0, late))
     quiet, music, shared = (after_typing_db(each.what_to_change) for each in visit.programmes)
-    at_1_and_4_khz = (shared - WORN_DB)[..., [2, 6]]
+    at_1_and_4_khz = (shared - WORN_DB)[..., [2, 6]].round(6)
     assert at_1_and_4_khz[:, 1].tolist() == [[-1, -1], [1, 1]]
     assert at_1_and_4_khz[:, 2].tolist() == [[-1, -4], [1, -2]]
     assert (music == shared).all()

@@ -143,7 +143,7 @@ class Delivery:
         coupled_db = self._coupled(asked_db - self._start_db)
         found = set()
         for index, own in enumerate(self._ranges):
-            found |= {*own.passed(coupled_db[:, index], _NOTICEABLY_HELD_DB)}
+            found |= {*own.passed(coupled_db[:, index])}
         own_db = self.asked_db(vector)
         if np.abs(self._coupled(own_db) - self._start_db - own_db).max() > _NOTICEABLY_HELD_DB:
             found.add(Edge.COUPLING)

@@ -189,10 +189,10 @@ class EarRange:
     sii_to_spare: Callable[[Floats], Floats]
     coupled: Callable[[Floats], Floats]
 
-    def passed(self, gain_db: Floats, slack_db: float = _SLACK_DB) -> list[Edge]:
+    def passed(self, gain_db: Floats) -> list[Edge]:
         """List the bounds that any of these tables passes."""
         excesses_db = self._excesses_db(gain_db)
-        return [edge for edge, each_db in excesses_db.items() if (each_db > slack_db).any()]
+        return [edge for edge, each_db in excesses_db.items() if (each_db > _SLACK_DB).any()]
 
     def held(self, gain_db: Floats, start_db: Floats) -> Floats:
         """Hold tables (n, levels, frequencies) at the edge. They are changes to a start inside it.
@@ -226,6 +226,7 @@ class EarRange:
         """Move a rounded change by single decibels until it is inside.
 
         Frequencies that change alike move together if that serves, which keeps the change plain.
+        A move above the gain that was heard counts double.
         """
         alike = np.abs(exact_db[:, :, None] - exact_db[:, None]).max(axis=0) < _SLACK_DB
         columns = np.vstack([alike, np.eye(len(alike))])
@@ -239,7 +240,8 @@ class EarRange:
             )
             if not self.passed(fits_db[0]):
                 break
-            misses = np.square(tried_db - exact_db).sum(axis=(1, 2))
+            missed_db = tried_db - exact_db
+            misses = np.square(missed_db + np.maximum(missed_db, 0)).sum(axis=(1, 2))
             whole_db = tried_db[(outside_db + _MISS_WEIGHT * misses).argmin()]
         return whole_db
 
