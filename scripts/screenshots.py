@@ -27,11 +27,13 @@ SETTLING_TURNS = 60
 """A page needs several turns of the event loop to take in late results and lay them out."""
 
 
-def save(window: QWidget, name: str) -> None:
+def save(window: QWidget, name: str, busy: Callable[[], bool] = lambda: False) -> None:
     window.showNormal()
     window.resize(*SIZE)
     for _ in range(SETTLING_TURNS):
         wait()
+        while busy():
+            wait()
     window.grab().save(str(IMAGES / f"{name}.png"))
 
 
@@ -97,7 +99,7 @@ def picture_a_visit() -> None:
         save(window, "goal-result")
         window.to_patients.click()
         window.patients.patients.selectRow(0)
-        save(window, "patients")
+        save(window, "patients", lambda: window.patients.judge.busy)
         window.close()
 
 

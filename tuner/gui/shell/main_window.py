@@ -97,6 +97,7 @@ class MainWindow(QWidget):
         self.patient.result.notes.save()
         self.controller.close()
         self.background.close()
+        self.patients.judge.close()
         self.screen_layout.close()
         self.closed.emit()
 

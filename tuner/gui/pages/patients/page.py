@@ -1,12 +1,13 @@
 """The list of patients beside the selected one's record, or a welcome if there are none."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tuner.gui.common.widgets import Card, Label, Notice, Pages, column, panel, row
 from tuner.gui.pages.patients.backup_bar import BackupBar
 from tuner.gui.pages.patients.new_patient import NewPatientForm
+from tuner.gui.pages.patients.outcomes import Judge
 from tuner.gui.pages.patients.patient_list import PatientList
 from tuner.gui.pages.patients.record import RecordCard
 from tuner.gui.pages.patients.welcome import Welcome
@@ -24,9 +25,10 @@ class PatientsPage(QWidget):
         self._store, self._notice = store, notice
         self.search = QLineEdit(placeholderText="Search by code", clearButtonEnabled=True)
         self.search.setAccessibleName("Search patients by code")
-        self.patients = PatientList(store)
+        self.judge = Judge(store)
+        self.patients = PatientList(store, self.judge)
         self._another = NewPatientForm(self._add, notice)
-        self.record = RecordCard(store, notice)
+        self.record = RecordCard(store, self.judge, notice)
         self.welcome = Welcome(NewPatientForm(self._add, notice), store.folder)
         self.status = Label(role="muted", wrap=True)
         self.backups = BackupBar(store, notice)
@@ -60,8 +62,14 @@ class PatientsPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.status.clear()
+            self.judge.forget()
             self._list_everyone()
             (self.search if self.record.patient else self.new_patient.code).setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Judging must not take time from a session's sound."""
+        if not event.spontaneous():
+            self.judge.forget()
 
     def _begin_search(self) -> None:
         self.search.setFocus()
@@ -75,6 +83,7 @@ class PatientsPage(QWidget):
         self.record.show_code(self.patients.selected)
 
     def _changed(self) -> None:
+        self.judge.forget()
         self._list(self.record.patient)
         self.records_changed.emit()
 

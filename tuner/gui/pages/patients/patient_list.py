@@ -12,7 +12,7 @@ from tuner.gui.common import theme
 from tuner.gui.pages.patients import outcomes
 from tuner.reports.concerns import Tone
 from tuner.storage.store import Store
-from tuner.storage.summaries import by_visit
+from tuner.storage.summaries import VisitSummary, by_visit
 
 _HEADINGS = ("Code", "Last visit", "Outcome", "")
 _CODE, _DATE, _OUTCOME, _OPEN = range(len(_HEADINGS))
@@ -24,16 +24,17 @@ _Role = Qt.ItemDataRole
 class _Patients(QAbstractTableModel):
     """A patient's visits are read when their line is first drawn, so a long list opens at once."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, judge: outcomes.Judge) -> None:
         super().__init__()
-        self._store = store
+        self._store, self._judge = store, judge
         self.codes: Sequence[str] = ()
-        self._last_visit = cache(self._read_last_visit)
+        self._visits = cache(self._read_visits)
+        judge.judged.connect(self._show_outcomes)
 
     def replace(self, codes: Sequence[str]) -> None:
         self.beginResetModel()
         self.codes = codes
-        self._last_visit.cache_clear()
+        self._visits.cache_clear()
         self.endResetModel()
 
     def rowCount(self, parent: _Index | None = None) -> int:
@@ -48,37 +49,48 @@ class _Patients(QAbstractTableModel):
 
     def data(self, index: _Index, role: int = 0) -> object:
         code, place = self.codes[index.row()], index.column()
-        date, outcome = self._last_visit(code)
+        outcome = self._outcome(code) if place == _OUTCOME else None
         if role == _Role.DisplayRole:
-            return (code, date, outcome.text if outcome else "", "Open")[place]
-        if role == _Role.DecorationRole and place == _OUTCOME and outcome:
+            return (code, self._date(code), outcome.text if outcome else "", "Open")[place]
+        if role == _Role.DecorationRole and outcome:
             return outcome.icon
         if role == _Role.ForegroundRole and place == _OPEN:
             return QColor(theme.current().accent)
         return None
 
-    def _read_last_visit(self, code: str) -> tuple[str, outcomes.Outcome | None]:
+    def _read_visits(self, code: str) -> list[VisitSummary] | None:
         try:
             patient = self._store.patient(code)
-            visits = by_visit(self._store.summaries(patient)) if patient else []
+            return by_visit(self._store.summaries(patient)) if patient else []
         except TunerError:
-            return "", outcomes.Outcome("Cannot be read", Tone.HARM)
-        if not visits:
-            return "None yet", None
-        return f"{visits[-1].sessions[0].started:%Y-%m-%d}", outcomes.of_patient(
-            self._store, visits
-        )
+            return None
+
+    def _date(self, code: str) -> str:
+        if visits := self._visits(code):
+            return f"{visits[-1].sessions[0].started:%Y-%m-%d}"
+        return "" if visits is None else "None yet"
+
+    def _outcome(self, code: str) -> outcomes.Outcome | None:
+        if visits := self._visits(code):
+            return outcomes.of_patient(visits, self._judge.results(visits[-1:]))
+        return outcomes.Outcome("Cannot be read", Tone.HARM) if visits is None else None
+
+    def _show_outcomes(self) -> None:
+        if self.codes:
+            self.dataChanged.emit(
+                self.index(0, _OUTCOME), self.index(len(self.codes) - 1, _OUTCOME)
+            )
 
 
 class PatientList(QTableView):
     opened = Signal()
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, judge: outcomes.Judge) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName("Patients")
         self.setProperty("role", "list")
         self.setTabKeyNavigation(False)
-        self._patients = _Patients(store)
+        self._patients = _Patients(store, judge)
         self.setModel(self._patients)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)

@@ -9,8 +9,8 @@ from tuner.app import review
 from tuner.gui.common import dialogs
 from tuner.gui.common.consent_box import ConsentBox
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, panel, row
-from tuner.gui.pages.patients import outcomes
 from tuner.gui.pages.patients.audiograms import DatedAudiograms
+from tuner.gui.pages.patients.outcomes import Judge
 from tuner.gui.pages.patients.visit_list import VisitList
 from tuner.storage.own_files import kept_copies
 from tuner.storage.patient import Patient
@@ -27,14 +27,14 @@ class RecordCard(Card):
     renamed = Signal()
     reported = Signal(str)
 
-    def __init__(self, store: Store, notice: Notice) -> None:
+    def __init__(self, store: Store, judge: Judge, notice: Notice) -> None:
         super().__init__()
         self._store, self._notice = store, notice
         self.patient: Patient | None = None
         self._listed: Listed | None = None
         """A patient whose record cannot be read is still listed, and so can be deleted."""
         self.title, self._hint = Label(role="heading"), Label(role="muted", wrap=True)
-        self.visits = VisitList()
+        self.visits = VisitList(judge)
         self.audiograms = DatedAudiograms(store, notice)
         self.open = Button("Open patient", self.open_patient)
         self.rename = Button("Change code…", self._rename)
@@ -63,7 +63,7 @@ class RecordCard(Card):
             if patient := self._store.patient(code):
                 self._show(patient, patient.code, "No visits yet. Open the patient to begin one.")
                 visits = by_visit(self._store.summaries(patient))
-                self.visits.show_visits(visits, outcomes.judged(self._store, visits))
+                self.visits.show_visits(visits)
                 self.audiograms.show_patient(patient, visits)
                 self._hint.setVisible(not visits)
 
@@ -144,7 +144,7 @@ class RecordCard(Card):
         for part in (self.open, self.rename, self.consent, self.tabs):
             part.setVisible(patient is not None)
         self._offer_deletion(Listed(patient.id, patient.code) if patient else None)
-        self.visits.show_visits([], {})
+        self.visits.show_visits([])
         self._offer_actions()
 
     def _offer_deletion(self, listed: Listed | None) -> None:

@@ -12,8 +12,9 @@ _GOAL, _OUTCOME = 1, 3
 
 
 class VisitList(QTreeWidget):
-    def __init__(self) -> None:
+    def __init__(self, judge: outcomes.Judge) -> None:
         super().__init__()
+        self._judge = judge
         self.visits: list[VisitSummary] = []
         self.setAccessibleName("Visits")
         self.setProperty("role", "list")
@@ -24,6 +25,7 @@ class VisitList(QTreeWidget):
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(_GOAL, QHeaderView.ResizeMode.Stretch)
+        judge.judged.connect(self._show_outcomes)
 
     @property
     def selected(self) -> VisitSummary | None:
@@ -41,25 +43,31 @@ class VisitList(QTreeWidget):
             return visit.sessions[index.row()]
         return visit.finished[-1]
 
-    def show_visits(self, oldest_first: Sequence[VisitSummary], results: outcomes.Judged) -> None:
+    def show_visits(self, oldest_first: Sequence[VisitSummary]) -> None:
         self.clear()
         self.visits = list(reversed(oldest_first))
         for visit in self.visits:
             first, several = visit.sessions[0], visit.goals > 1
-            line = _line(
-                f"{first.started:%Y-%m-%d}",
-                phrases.counted(visit.goals, "goal") if several else first.goal,
-                sum(each.answers for each in visit.sessions),
-                outcomes.of_visit(visit, results),
-            )
+            goal = phrases.counted(visit.goals, "goal") if several else first.goal
+            answers = sum(each.answers for each in visit.sessions)
+            line = QTreeWidgetItem([f"{first.started:%Y-%m-%d}", goal, str(answers)])
             for each in visit.sessions if several else ():
-                line.addChild(_line("", each.goal, each.answers, outcomes.of_goal(each, results)))
+                line.addChild(QTreeWidgetItem(["", each.goal, str(each.answers)]))
             self.addTopLevelItem(line)
+        self._show_outcomes()
         self.expandAll()
         self.setCurrentIndex(self.model().index(0, 0))
 
+    def _show_outcomes(self) -> None:
+        results = self._judge.results(self.visits)
+        for place, visit in enumerate(self.visits):
+            if line := self.topLevelItem(place):
+                _mark(line, outcomes.of_visit(visit, results))
+                for index, session in enumerate(visit.sessions):
+                    if child := line.child(index):
+                        _mark(child, outcomes.of_goal(session, results))
 
-def _line(started: str, goal: str, answers: int, outcome: outcomes.Outcome) -> QTreeWidgetItem:
-    item = QTreeWidgetItem([started, goal, str(answers), outcome.text])
-    item.setIcon(_OUTCOME, outcome.icon)
-    return item
+
+def _mark(line: QTreeWidgetItem, outcome: outcomes.Outcome) -> None:
+    line.setText(_OUTCOME, outcome.text)
+    line.setIcon(_OUTCOME, outcome.icon)
