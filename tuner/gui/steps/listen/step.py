@@ -35,7 +35,7 @@ class ListenStep(QWidget):
         self.press = Label(role="harm", wrap=True)
         self.reverse = Button("Reverse it…", self._reverse)
         self.softer = Button("", controller.go_on_softer, "primary")
-        self._pressed = panel(row((self.press, 1), self.reverse, self.softer))
+        self._pressed = panel(row((self.press, 1), self.reverse))
         self._pressed.hide()
         self.inattention = Label(role="warning", wrap=True)
         self.inattention.hide()
@@ -48,7 +48,9 @@ class ListenStep(QWidget):
         self.now = NowPanel(controller)
         self.check = BlindCheckCard(controller)
 
-        buttons = (self.more, self.finish, self.too_loud, self.pause, self.go_on, self.stop)
+        self.softer.hide()
+        onward = (self.pause, self.go_on, self.softer)
+        buttons = (self.more, self.finish, self.too_loud, *onward, self.stop)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         for index, card in enumerate([*self.plots, self.now]):
@@ -110,28 +112,34 @@ class ListenStep(QWidget):
         self.more.setEnabled(view.session.may_extend)
         self.press.setText(status.last_press(view.session))
         self.reverse.setVisible(bool(self.press.text()))
-        may_soften = bool(view.softer_db) and view.stage is Stage.PAUSED
-        self.softer.setText(f"{view.softer_db} dB softer, and go on")
-        self.softer.setVisible(may_soften)
-        self._pressed.setVisible(
-            bool(self.press.text() or may_soften) and view.stage is not Stage.DONE
-        )
+        self._pressed.setVisible(bool(self.press.text()) and view.stage is not Stage.DONE)
         self.inattention.setText(inattention(session))
         self.inattention.setVisible(bool(self.inattention.text()))
         self.status.setText(_doing(view))
-        just_paused = view.stage is Stage.PAUSED and not self.go_on.isVisible()
-        self.go_on.setVisible(view.stage is Stage.PAUSED)
-        if just_paused:
-            self.go_on.setFocus()
         self.pause.setVisible(self._controller.running)
+        self._offer_way_on(view)
         self.finish.setText("End the check" if view.session.checking else "Finish now")
         self._show_cards(view)
+
+    def _offer_way_on(self, view: SessionView) -> None:
+        """A start that is too loud is not offered again: the one way on is then a softer start."""
+        wanted = self.softer if view.softer_db else self.go_on
+        self.softer.setText(f"{view.softer_db} dB softer, and go on")
+        paused = view.stage is Stage.PAUSED
+        just_paused = paused and not wanted.isVisible()
+        # Beside the patient's panel there is no room for these as well as the longer button.
+        for button in (self.more, self.too_loud):
+            button.setVisible(not (paused and view.softer_db))
+        for button in (self.go_on, self.softer):
+            button.setVisible(paused and button is wanted)
+        if just_paused:
+            wanted.setFocus()
 
     def _show_cards(self, view: SessionView) -> None:
         """The blind check hides all that could tell the result from the start, even the levels."""
         blind = view.session.checking is not None
         self._cards.setCurrentIndex(blind)
-        self._meters.setVisible(not blind)
+        self._meters.setVisible(not blind and view.stage is not Stage.PAUSED)
         if blind:
             self.check.show_view(view)
             return
