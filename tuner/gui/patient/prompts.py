@@ -46,6 +46,7 @@ def _hint_for_pair(view: SessionView) -> str:
         return words.hint_answer
     if view.busy:
         return words.hint_listening
-    if isinstance(view.session.events[-2], ev.TooLoud):
+    in_silence = view.session.since(ev.Played, ev.TooLoudReversed)
+    if any(isinstance(event, ev.TooLoud) for event in in_silence):
         return f"{words.hint_lowered} {words.hint_stopped}"
     return words.hint_stopped
