@@ -10,7 +10,7 @@ from tuner.gui.common.theme import EAR_COLOURS, LIGHT
 from tuner.gui.paper.chart import Band, Chart, Curve, Mark
 from tuner.gui.plots.audiogram import AudiogramChart
 from tuner.gui.plots.audiogram_symbols import symbol
-from tuner.gui.plots.speech_map import SpeechMapPlot
+from tuner.gui.plots.speech_map import SpeechMapPlot, drawn_audiogram
 from tuner.hearing.audiology import speech_map
 from tuner.hearing.audiology.audiogram import AUDIOMETRIC_HZ, Audiogram, Ear, Measure
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, GainTable
@@ -37,7 +37,7 @@ class Figures:
 
 
 def figures_of(report: Report) -> Figures:
-    audiogram, session = report.setup.compared.audiogram, report.record.id
+    audiogram, session = drawn_audiogram(report), report.record.id
     return Figures(
         Figure(f"audiogram-{session}", audiogram_chart(audiogram), AudiogramChart.CAPTION),
         [

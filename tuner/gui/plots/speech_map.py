@@ -15,10 +15,17 @@ from tuner.hearing.audiology import speech_map
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.reports.report import Report
 
 _OCTAVES = np.log2(FREQUENCIES_HZ)
 _STEP_DB = 20
 _USUAL_DB_SPL = (20, 140)
+
+
+def drawn_audiogram(report: Report) -> Audiogram:
+    """Give the session's thresholds, with today's discomfort levels, which judge its result."""
+    discomfort = report.description.today.audiogram.discomfort
+    return report.setup.compared.audiogram.model_copy(update={"discomfort": discomfort})
 
 
 class SpeechMapPlot(Plot):

@@ -34,6 +34,11 @@ def warning_banners(concerns: Iterable[Concern]) -> list[Banner]:
     return [Banner(each.tone, Label(each.text), margin=3) for each in concerns]
 
 
+def reservations(reports: Iterable[Report]) -> list[str]:
+    """List the terms that say why a change is amber. They must not be lost in the small print."""
+    return list(dict.fromkeys(text for each in reports for text in each.description.reservations))
+
+
 class AnswerPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -58,12 +63,15 @@ class AnswerPanel(QWidget):
 def _change(programme: ProgrammeAnswer) -> Banner:
     grid = [change_grid(programme.table)] if programme.table and programme.needs_table else []
     lines = programme.remarks if grid else programme.what_to_change
+    doubts = reservations(programme.reports)
+    terms = " ".join(each for each in programme.terms if each not in doubts)
     return Banner(
         programme.tone,
         Label(f"What to change: {programme.name}", "muted"),
         *grid,
         *(Label(line, "heading") for line in lines),
-        *([Label(" ".join(programme.terms), "caption")] if programme.terms else []),
+        *map(Label, doubts),
+        *([Label(terms, "caption")] if terms else []),
     )
 
 
@@ -74,4 +82,8 @@ def _found(report: Report) -> Banner:
         "As heard, from this goal’s start" if report.stands else "Best estimate, not to be fitted"
     )
     kept = " The audiologist’s override is used in its place." * bool(report.session.override)
-    return Banner(Tone.NEUTRAL, Label(f"{what}: {found}.{kept}"))
+    share = Label(f"{what}: {found}.{kept}")
+    if objection := report.description.objection:
+        return Banner(Tone.HARM, Label(objection, "heading"), share)
+    doubts = reservations([report]) if report.stands else []
+    return Banner(Tone.DOUBT if doubts else Tone.NEUTRAL, share, *map(Label, doubts))

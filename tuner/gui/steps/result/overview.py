@@ -3,13 +3,15 @@
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from tuner.gui.common.widgets import Card, Label, column, panel, row
-from tuner.gui.steps.result.answer import Banner, warning_banners
+from tuner.gui.steps.result.answer import Banner, reservations, warning_banners
 from tuner.gui.steps.result.speech_maps import ProgrammeMaps
 from tuner.gui.steps.result.tables import change_grid
+from tuner.reports.concerns import doubt
 from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.visit import VisitReport
 
 _NAME_WIDTH, _CHOOSER_WIDTH, _SIDE_WIDTH = 160, 185, 360
+_TALL_ROWS = 4
 _NEXT = "Open a goal’s tab to let the patient try it."
 
 
@@ -25,7 +27,9 @@ class Overview(QScrollArea):
     def show_visit(self, visit: VisitReport) -> None:
         self.charts.show_programmes(visit.programmes)
         changes = [_change(each, visit.own_terms(each)) for each in visit.programmes]
-        terms = Label(" ".join(visit.shared_terms), "muted", wrap=True)
+        doubts = [each for each in reservations(visit.reports) if each in visit.shared_terms]
+        shared = " ".join(each for each in visit.shared_terms if each not in doubts)
+        terms = [*warning_banners(map(doubt, doubts)), Label(shared, "muted", wrap=True)]
         verdicts = [
             Banner(each.tone, Label(f"{each.setup.title}: {each.verdict_title}"), margin=3)
             for each in visit.reports
@@ -35,19 +39,19 @@ class Overview(QScrollArea):
         warnings = column(Label("Warnings", "heading"), *warning_banners(visit.concerns), spacing=4)
         beside = Card(side, warnings if visit.concerns else None, None)
         beside.setFixedWidth(_SIDE_WIDTH)
-        self.setWidget(panel(row((Card(terms, *changes, (self.charts, 1)), 1), beside)))
+        self.setWidget(panel(row((Card(*terms, *changes, (self.charts, 1)), 1), beside)))
 
 
 def _change(programme: ProgrammeAnswer, terms: list[str]) -> QWidget:
-    name = panel(
-        column(
-            Label(programme.name, "figure", wrap=True),
-            *(Label(term, "caption", wrap=True) for term in terms),
-            None,
-            spacing=0,
-        )
-    )
+    """The small print goes beside a tall grid, where it costs no height, and under a short one."""
+    table = programme.table
+    doubts = [each for each in terms if each in reservations(programme.reports)]
+    others = " ".join(each for each in terms if each not in doubts)
+    small = [Label(others, "caption", wrap=True)] if others else []
+    beside, under = (small, []) if table and len(table.rows) >= _TALL_ROWS else ([], small)
+    name = panel(column(Label(programme.name, "figure", wrap=True), *beside, None, spacing=0))
     name.setFixedWidth(_NAME_WIDTH)
-    grid = [change_grid(programme.table)] if programme.table else []
+    grid = [change_grid(table)] if table else []
     remarks = (Label(each, "heading", wrap=True) for each in programme.remarks)
-    return Banner(programme.tone, row(name, (column(*grid, *remarks, spacing=2), 1)))
+    change = row(name, (column(*grid, *remarks, spacing=2), 1))
+    return Banner(programme.tone, change, *map(Label, doubts), *under)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.widgets import Label, column, panel, row
-from tuner.gui.plots.speech_map import SpeechMapPlot
+from tuner.gui.plots.speech_map import SpeechMapPlot, drawn_audiogram
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.report import Report
@@ -35,7 +35,7 @@ class SpeechMaps(QWidget):
         for ear, plot in self.plots.items():
             self._holders[ear].setVisible(ear in mapped)
             if each := mapped.get(ear):
-                audiogram = report.setup.compared.audiogram
+                audiogram = drawn_audiogram(report)
                 plot.show_fits(
                     audiogram, each.start, each.changed, each.limit_db_spl, each.free_field_db
                 )
