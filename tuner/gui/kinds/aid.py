@@ -9,7 +9,7 @@ from tuner.app.planning import aid_setup, for_findings_only
 from tuner.audio.stimuli.sounds import SNR_RANGE_DB, USUAL_SNR_DB, Sound, SoundKind
 from tuner.devices.device import Device
 from tuner.gui.common.fields import Choices, Number, form
-from tuner.gui.common.widgets import Label, column
+from tuner.gui.common.widgets import Label
 from tuner.gui.kinds.editors import OptionEditor, SubjectChoices
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.session.events import Variant
@@ -29,8 +29,11 @@ class AidChoices(SubjectChoices):
         self.noise = Choices("Background", {}, self._picked).shrinkable()
         self.snr = Number("Signal to noise", "dB", *SNR_RANGE_DB)
         self.snr.show_value(USUAL_SNR_DB)
-        self.findings_only = QCheckBox("Ignore the fitting range: findings, and no advice")
-        self.setLayout(column(form(self.sound, self.noise, self.snr), self.findings_only))
+        self.findings_only = QCheckBox("Ignore the fitting range (no advice)")
+        self.findings_only.setToolTip("For research. It gives findings, which cannot be applied.")
+        fields = form(self.sound, self.noise, self.snr)
+        fields.addWidget(self.findings_only, fields.rowCount(), 1)
+        self.setLayout(fields)
         self.findings_only.clicked.connect(self.changed)
         self.snr.valueChanged.connect(self.changed)
 

@@ -66,10 +66,12 @@ class FitStep(QWidget):
         )
         cards = row(*((card, 1) for card in self.ears.values()))
         allowance = row(
-            Label("Results may lose this much SII"), self.sii_loss, (self._reference, 1)
+            Label("A result may lower audibility (SII) by up to"),
+            self.sii_loss,
+            (self._reference, 1),
         )
         self.setLayout(
-            column(choices, (cards, 1), allowance, self._caption, self._assumed, spacing=6)
+            column(choices, (cards, 1), self._caption, self._assumed, allowance, spacing=6)
         )
         self._show_chart(self.chart.key)
 
@@ -104,7 +106,10 @@ class FitStep(QWidget):
         ratio = hearing.present_ratio if compresses else hearing.prescription.ratio
         self.rule.select(hearing.rule)
         self.sii_loss.select(f"{hearing.most_sii_loss:.2f}")
-        self._reference.setText(starting_fit.reference(hearing))
+        try:
+            self._reference.setText(starting_fit.reference(hearing))
+        except InputError as error:  # An ear may keep an applied result and lose its thresholds.
+            self._reference.setText(f"against a reference, but there is none. {error}.")
         self.ratio.select(f"{ratio or 0:g}")
         self.rule.setEnabled(hearing.is_prescribed)
         self.ratio.setEnabled(compresses or (hearing.is_prescribed and ratio is not None))
