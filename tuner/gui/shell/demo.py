@@ -21,7 +21,7 @@ from tuner.hearing.audiology.coupling import Coupling
 from tuner.simulation.patients import SimulatedPatient, coupled
 from tuner.storage.store import Store
 
-_SEED = 618
+_SEED = 603
 """This listener was picked to show an ordinary visit, so their result is no evidence.
 
 They confirm more bass and less treble, as their complaint suggests, and both blind checks run.
