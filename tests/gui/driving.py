@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGraphicsView, QLabel, QProgressBar
 from tuner.app.running.view import Stage
 from tuner.gui.shell.demo_offer import DemoOffer
 from tuner.gui.shell.main_window import MainWindow
+from tuner.gui.steps.result.answer import Banner
 from tuner.hearing.audiology.audiogram import Ear
 
 THRESHOLDS = {
@@ -43,6 +44,19 @@ class Driver:
     def result_text(self):
         """Every label of the result step, on whichever tab."""
         return "\n".join(label.text() for label in self.page.result.findChildren(QLabel))
+
+    @property
+    def listed_outcomes(self):
+        """The first patient's outcome, and then each line of the selected patient's last visit."""
+        page = self.window.patients
+        visit = page.record.visits.topLevelItem(0)
+        lines = [visit, *map(visit.child, range(visit.childCount()))]
+        return [page.patients.model().index(0, 2).data(), *(each.text(3) for each in lines)]
+
+    @property
+    def answer_tones(self):
+        """The colours of the verdict and of the change, on the result step."""
+        return [each.property("tone") for each in self.page.result.answer.findChildren(Banner)[:2]]
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
@@ -165,14 +179,31 @@ class Driver:
         )
         self.await_answer(turn)
 
-    def press_too_loud_until_paused(self):
-        """Each press lowers the limit, so that in the end it is under the starting fit."""
+    def refuse_start(self):
+        """Press "Too loud" on the start of a calibrated session, and come back to the plots."""
+        self.click(self.booth.ready)
+        self.until(lambda: self.view.may_accept_level and not self.view.busy)
+        self.click(self.booth.too_loud)
+        self.until(lambda: self.view.stage is Stage.PAUSED and not self.view.busy)
+        if self.booth.isWindow():
+            self.booth.close()
+
+    def confirm_result(self):
+        """Prefer the lower of each pair, and then the result in its blind check."""
+        self.prefer_lower(6)
+        if not self.view.session.checking:
+            turn = self.view.turn
+            self.window.controller.finish()
+            self.await_answer(turn)
+        while self.view.stage is not Stage.DONE:
+            self.answer(self.view.session.pending.expected)
+        self.booth.close()
+        self.until(self.page.result.isVisible)
+
+    def choose_tab(self, tab):
+        bar = self.page.result.goals
+        self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(tab).center())
         self.drain()
-        while self.view.stage is not Stage.PAUSED:
-            self.click(self.booth.listen[0])
-            self.await_answer()
-            self.click(self.booth.too_loud)
-            self.drain()
 
     def prefer_lower(self, times):
         """Give this many answers, or fewer if the learning ends first."""

@@ -6,7 +6,6 @@ from tuner.gui.common.file_preview import FilePreview
 from tuner.gui.steps.fit.present_gains import PresentGainsDialog
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import GainTable
-from tuner.validation import revised
 
 
 @pytest.fixture
@@ -82,7 +81,7 @@ def test_an_aided_response_for_65_db_alone_takes_the_chosen_compression(app, dia
     app.qtbot.keyClick(again.quantity, Qt.Key.Key_End)  # The last choice is aided gain.
     assert [again.cells[Ear.RIGHT, level, 2000].text() for level in (50, 65)] == ["", "32"]
     own = GainTable(gain_db=[[3] * 9, [2] * 9, [1] * 9])
-    assert revised(hearing, present_gains={Ear.RIGHT: own}).starting_fit().tables[Ear.RIGHT] == own
+    assert hearing.measured({Ear.RIGHT: own}).starting_fit().tables[Ear.RIGHT] == own
 
 
 def test_a_chosen_coupling_holds_the_fit_and_says_where(app, dialog):
@@ -99,6 +98,18 @@ def test_a_chosen_coupling_holds_the_fit_and_says_where(app, dialog):
     assert card.audibility.text().endswith("for speech at 65 dB SPL in quiet.")
     named = [label.text for _, label in card.speech_map.key.items]
     assert named == ["Aided speech", "Threshold", "Est. discomfort", "Limit"]
+
+
+def test_the_allowed_loss_of_audibility_is_stored_for_this_patient_alone(app):
+    choices = app.page.fit.sii_loss
+    for code, key in (("P-1", Qt.Key.Key_Down), ("P-2", Qt.Key.Key_Up)):
+        app.click(app.window.to_patients)
+        app.add_patient(code)
+        app.type_audiogram()
+        app.click(app.page.next)
+        assert choices.currentText() == "0.10"
+        app.qtbot.keyClick(choices, key)
+    assert [app.store.patient(c).hearing.most_sii_loss for c in ("P-1", "P-2")] == [0.15, 0.05]
 
 
 def test_the_transducer_outlasts_opening_a_file(app, audiograms):

@@ -15,8 +15,7 @@ def shown(app):
 def begin_side_by_side(app):
     app.tick(app.page.side_by_side)
     app.click(app.page.next)
-    app.click(app.booth.ready)
-    app.await_answer()
+    app.accept_level()
 
 
 def test_the_pair_is_named_in_the_key_and_in_a_clinicians_words(app):
@@ -62,6 +61,19 @@ def test_six_controls_fit_a_small_screen_beside_the_patient(app, pick_file, tmp_
     assert app.window.size().toTuple() == (1366, 730)
     for label in app.page.listen.now.findChildren(QLabel):
         assert not label.isVisible() or label.height() >= label.heightForWidth(label.width())
+
+
+def test_the_offer_of_a_softer_start_fits_a_small_screen_beside_the_patient(app):
+    calibrate(app.store, "test output")
+    app.reach_goal_step()
+    app.tick(app.page.side_by_side)
+    app.click(app.page.next)
+    app.refuse_start()
+    app.window.resize(1366, 730)
+    app.drain()
+    assert app.page.listen.softer.isVisible()
+    assert app.booth.isVisible()
+    assert app.window.size().toTuple() == (1366, 730)
 
 
 def test_the_patients_panel_stays_with_the_appointment(app):

@@ -51,7 +51,7 @@ def test_a_device_file_runs_through_screens_report_and_exports(
     for control in AidSetup.of(session.setup).device.controls:
         assert control.label in pdf_pages(tmp_path / "out.pdf")[1]
     assert sum(session.estimate.setting.values()) < 0
-    reported = AidSetup.of(session.setup).fit(session.estimate.setting).tables[Ear.LEFT].array
+    reported = session.result.fit.tables[Ear.LEFT].array
     gains_db = read_gains(tmp_path / "out.csv").gains_db
     exported = [gains_db[cell] for cell in CELLS if cell[0] is Ear.LEFT]
     assert exported == pytest.approx(reported.ravel(), abs=0.051)

@@ -79,7 +79,7 @@ def test_a_patients_needs_are_remembered_and_never_carried_to_the_next(app):
 def test_more_pairs_can_be_asked_for_until_the_check_has_an_answer(app):
     app.reach_first_pair()
     step = app.page.listen
-    app.prefer_lower(times=4)
+    app.prefer_lower(times=6)
     app.click(step.more)
     app.until(lambda: "5 extra pairs to come" in step.limit.text())
     app.await_answer()

@@ -1,25 +1,35 @@
 """What the Patients page says of earlier visits."""
 
 from datetime import UTC, datetime
+from threading import Event, current_thread, main_thread
 
 import pytest
 
 from tests.app.helpers import calibrate, edit, finish, hearing
 from tests.app.test_visits import LOSS, start
 from tests.gui.held_player import HeldPlayer
+from tests.reports.visits import stored_visit
 from tuner.gui.pages.patients import outcomes
 from tuner.reports.concerns import Tone
 from tuner.storage.summaries import SessionSummary, VisitSummary
 
+JUDGED = {
+    "confirmed": outcomes.Outcome("Confirmed", Tone.CHANGE),
+    "keep-start": outcomes.Outcome("Keep the starting fit", Tone.NEUTRAL),
+    "unconfirmed": outcomes.Outcome("Unconfirmed", Tone.DOUBT),
+    "too-loud": outcomes.Outcome("The starting fit is too loud", Tone.HARM),
+}
+"""Each session below has its verdict for an id."""
+
 
 def visit(*endings, goals_left=0):
     """Each ending is a verdict, or the state of a session that has none."""
-    common = {"session": "s", "patient": "P", "started": datetime.now(UTC), "sound": "Speech"}
+    common = {"patient": "P", "started": datetime.now(UTC), "sound": "Speech"}
     common |= {"simulated": False, "answers": 9, "visit": "s", "goal": "Quiet"}
     facts = (
-        {"state": each, "verdict": None}
+        {"session": each, "state": each, "verdict": None}
         if each in ("open", "abandoned")
-        else {"state": "finished", "verdict": each}
+        else {"session": each, "state": "finished", "verdict": each}
         for each in endings
     )
     return VisitSummary(
@@ -40,7 +50,27 @@ def visit(*endings, goals_left=0):
     ],
 )
 def test_the_list_gives_the_last_outcome_with_harm_and_unfinished_work_first(visits, text, tone):
-    assert outcomes.of_patient(visits) == (text, tone)
+    assert outcomes.of_patient(visits, JUDGED) == (text, tone)
+
+
+def test_results_are_judged_off_the_windows_thread_and_are_not_green_until_then(
+    launch, store, monkeypatch
+):
+    stored_visit(store, HeldPlayer(), {"sharp": {"bass": 0, "treble": -4}})
+    may_judge, threads, report = Event(), set(), outcomes.visit_report
+
+    def held_report(*arguments):
+        threads.add(current_thread())
+        assert current_thread() is main_thread() or may_judge.wait(60)
+        return report(*arguments)
+
+    monkeypatch.setattr(outcomes, "visit_report", held_report)
+    app = launch()
+    waiting = (app.listed_outcomes, app.window.patients.judge.busy)
+    may_judge.set()
+    assert waiting == (["Checking…"] * 2, True)
+    app.until(lambda: app.listed_outcomes == ["Confirmed"] * 2)
+    assert main_thread() not in threads
 
 
 def test_a_visit_keeps_its_audiogram_and_its_date_after_a_new_test(launch, store):

@@ -41,7 +41,7 @@ def test_stop_silences_and_the_pair_must_be_heard_again(app, how):
     assert len(app.player.sounds) == heard + 2
 
 
-def test_too_loud_lowers_the_limit_and_under_the_start_calls_the_audiologist(app):
+def test_too_loud_cuts_off_a_pair_and_lowers_the_limit_and_the_session_goes_on(app):
     app.reach_first_pair()
     hold_next_pair(app)
     limits = app.view.session.limits
@@ -49,9 +49,11 @@ def test_too_loud_lowers_the_limit_and_under_the_start_calls_the_audiologist(app
     app.until(lambda: app.view.session.limit_history.presses)
     assert all(app.view.session.limits[e].loudest_db_spl < limits[e].loudest_db_spl for e in limits)
     app.player.held = False
-    app.press_too_loud_until_paused()
-    assert "call the audiologist" in app.booth.question.text()
+    app.drain()
+    assert app.booth.hint.text().startswith("It will be softer now.")
     assert not app.player.playing.is_set()
+    app.click(app.booth.listen[0])
+    app.await_answer()
     assert len(app.view.session.answered_trials) == 1
 
 

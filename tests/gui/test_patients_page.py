@@ -29,7 +29,12 @@ class Desk:
         self.page.records_changed.connect(lambda: self.changes.append(True))
         timer = QTimer(self.window, interval=5, timeout=self._reply)
         timer.start()
-        qtbot.addWidget(self.window, before_close_func=lambda _: timer.stop())
+
+        def stop(_):
+            timer.stop()
+            self.page.judge.close()
+
+        qtbot.addWidget(self.window, before_close_func=stop)
         self.window.show()
 
     @property

@@ -4,7 +4,7 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
-from tests.app.helpers import ScriptedPlayer
+from tests.app.helpers import ScriptedPlayer, visit_report
 from tests.reports.visits import RESULTS, stored_visit
 from tuner.app.library.catalogue import Library
 from tuner.gui.paper.pdf import report_pdf
@@ -21,7 +21,7 @@ def test_the_patients_page_of_a_long_visit_is_one_page(store):
     order = ("balance", "clatter", "sharp", "boomy", "quiet", "music", "restaurant", "car")
     records = stored_visit(store, ScriptedPlayer(), {name: EIGHT_GOALS[name] for name in order})
     words = Library(store.library_store).wording("German")
-    drawn = PdfReader(BytesIO(report_pdf(records, words))).pages
+    drawn = PdfReader(BytesIO(report_pdf(visit_report(records), words))).pages
     *others, last = (" ".join(page.extract_text().split()) for page in drawn)
     assert not any(page.startswith("P-1 · visit") for page in others), "A page has only its footer"
     assert last.startswith(words.home_title)

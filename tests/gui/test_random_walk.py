@@ -26,7 +26,8 @@ from tests.app.helpers import calibrate, hear, hearing
 from tests.gui.driving import gives_the_check_away
 from tests.gui.held_player import HeldPlayer
 from tests.reports.visits import RESULTS, stored_visit
-from tuner.app.kinds import description_of, visit_report
+from tuner.app.history import visit_now
+from tuner.app.kinds import description_of
 from tuner.app.library.catalogue import example_recordings
 from tuner.app.station.settings import Station
 from tuner.audio.playback.player import Playback
@@ -276,7 +277,7 @@ def audit(app):
     if app.page.result.isVisible():
         record = app.page.result.report.record
         assert app.store.record(record.id).session.events == record.session.events
-        for each in visit_report(app.store.visit(record.id)).programmes:
+        for each in visit_now(app.store, record.id).programmes:
             assert all(line in app.result_text for line in each.remarks)
 
 

@@ -1,8 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
 
 from tuner.app.running.tryout import Tried
-from tuner.gui.common import dialogs
+from tuner.gui.pages.appointment import Step
 from tuner.gui.plots.gain import GainPlot
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.session import events as ev
@@ -44,9 +45,10 @@ def test_the_sound_switches_follows_the_adjustment_and_stays_stopped(app, card):
 
     app.click(bar.too_loud)
     app.until(bar.reverse.isVisible)
-    assert "the limit fell" in bar.status.text()
+    assert "The limit fell" in bar.status.text()
     assert "pressed while trying the result" in app.result_text
-    assert app.page.result.report.change_tone == "harm"
+    (refusal,) = stored(app).presses_after_result[0].refusals
+    assert refusal.tables == stored(app).offered.fits[Tried.ADJUSTMENT].tables
     assert (len(player.sounds), treble.value()) == (2, -7)
 
     app.window.controller.forget()
@@ -57,10 +59,20 @@ def test_the_sound_switches_follows_the_adjustment_and_stays_stopped(app, card):
     app.window.controller.silence()
 
 
-def test_one_ear_is_adjusted_drawn_and_made_the_present_fit(app, card, monkeypatch):
+def fit_step(app):
+    """All that the Starting fit step says and offers."""
+    app.click(app.page.tabs[Step.FIT])
+    step = app.page.fit
+    texts = [*step.findChildren(QLabel), *step.findChildren(QAbstractButton)]
+    shown = [each.text() for each in texts if each.isVisible()]
+    shown += [(each.currentText(), each.isEnabled()) for each in step.findChildren(QComboBox)]
+    app.click(app.page.tabs[Step.RESULT])
+    return shown
+
+
+def test_one_ear_is_adjusted_drawn_made_the_present_fit_and_withdrawn(app, card):
     (plot,) = app.page.result.findChildren(GainPlot)
-    asked, hearing = [], app.page.current.hearing
-    monkeypatch.setattr(dialogs, "confirm", lambda *texts: asked.append(texts[2]))
+    before, hearing = fit_step(app), app.page.current.hearing
     assert not card.adopt.isEnabled()
     app.tick(card.editor.linked)
     card.editor.controls[Ear.LEFT]["treble"].setValue(-8)
@@ -75,16 +87,10 @@ def test_one_ear_is_adjusted_drawn_and_made_the_present_fit(app, card, monkeypat
     for ear in Ear:
         assert present[ear].at(65) == pytest.approx(drawn_db[ear])
     assert drawn_db[Ear.LEFT][-3] < hearing.starting_fit().tables[Ear.LEFT].at(65)[-3] - 3
-    assert not asked
-
-    card.editor.controls[Ear.LEFT]["treble"].setValue(-2)
-    app.click(card.keep)
-    app.click(card.adopt)
-    app.until(lambda: asked)
-    assert "replaces the present gains" in asked[0]
-    assert app.store.patient("P-1").hearing.present_gains == present
+    assert fit_step(app) != before
 
     app.click(card.withdraw)
     app.until(lambda: not card.withdraw.isEnabled())
     assert not card.adopt.isEnabled()
-    assert app.store.patient("P-1").hearing.present_gains == present
+    assert not app.store.patient("P-1").hearing.present_gains
+    assert fit_step(app) == before

@@ -40,29 +40,19 @@ def begin(app, *goals, beside=False):
     if beside:
         app.tick(app.page.side_by_side)
     app.click(app.page.next)
-    ready(app)
+    app.accept_level()
     return app
-
-
-def ready(app):
-    app.click(app.booth.ready)
-    app.await_answer()
 
 
 def sessions(app):
     return [app.store.record(each.session).session for each in app.store.summaries()]
 
 
-def outcome_listed(app):
-    model = app.window.patients.patients.model()
-    return model.index(0, 2).data()
-
-
 @pytest.mark.parametrize("calibrated", [True, False])
 def test_a_returning_patient_hears_a_complaints_first_pair_within_five_clicks(
     launch, store, finished_record, calibrated
 ):
-    """The fifth is the day's confirmation of a calibration, or else the comfortable level."""
+    """Two of them are the patient's. The day's confirmation of a calibration is one more."""
     store.start(store.add_patient("P-1", HEARING), finished_record.session.started)
     store.add_patient("Newer", HEARING)
     if calibrated:
@@ -79,13 +69,10 @@ def test_a_returning_patient_hears_a_complaints_first_pair_within_five_clicks(
     app.open_listed("P-1")
     app.queue("sharp")
     app.click(app.page.next)
-    app.click(app.booth.ready)
-    if not calibrated:
-        app.click(app.booth.comfortable)
-    app.await_answer()
+    app.accept_level()
     QApplication.instance().removeEventFilter(clicks)
     assert (app.view.record.patient, app.view.session.setup.title) == ("P-1", "Sharp or tinny")
-    assert clicks.count == 5
+    assert clicks.count == 5 + calibrated
 
 
 def test_the_patient_is_introduced_once_and_rests_in_silence_between_goals(app):
@@ -107,7 +94,7 @@ def test_the_patient_is_introduced_once_and_rests_in_silence_between_goals(app):
     app.drain()
     assert (app.player.sounds, app.view.session.events[1:]) == ([], ())
 
-    ready(app)
+    app.accept_level()
     assert not {Stage.INTRODUCTION, Stage.DONE} & set(stages)
     app.finish()
     assert [each.state for each in sessions(app)] == ["finished", "finished"]
@@ -137,13 +124,13 @@ def test_after_a_quit_in_the_rest_the_visit_goes_on(launch):
     before.window.close()
 
     app = launch()
-    assert outcome_listed(app) == "Unfinished: 1 of 3 done"
+    app.until(lambda: app.listed_outcomes[0] == "Unfinished: 1 of 3 done")
     app.open_listed("P-1")
     app.click(app.page.resume_visit)
     app.click(app.page.listen.go_on)
     app.until(app.booth.introduction.isVisible)
     assert not app.player.sounds
-    ready(app)
+    app.accept_level()
     assert app.page.listen.goal.text() == "Goal 2 of 3: Quiet"
     assert len(sessions(app)) == 2
 
@@ -197,12 +184,12 @@ def test_a_visit_ends_in_the_rest_with_the_result_so_far(app, agree):
 def test_only_the_goals_that_ran_beside_the_plots_are_not_blind(app):
     begin(app, "sharp", "boomy", "quiet", beside=True)
     app.finish_goal()
-    ready(app)
+    app.accept_level()
     app.finish_goal()
     app.click(app.page.listen.pause)
     app.tick(app.page.side_by_side)
     app.click(app.page.listen.go_on)
-    ready(app)
+    app.accept_level()
     assert app.booth.isWindow()
     assert [bool(each.logged(ev.Unblinded)) for each in sessions(app)] == [True, True, False]
 

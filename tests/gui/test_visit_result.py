@@ -24,12 +24,6 @@ def opened(launch, store, *goals, **later):
     return app, records
 
 
-def choose(app, tab):
-    bar = app.page.result.goals
-    app.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(tab).center())
-    app.drain()
-
-
 def overview(app):
     return [label.text() for label in app.page.result.overview.widget().findChildren(QLabel)]
 
@@ -39,11 +33,11 @@ def test_the_changes_come_first_and_follow_each_goals_override(launch, store, pi
     step = app.page.result
     for programme in visit_report(records).programmes:
         assert {programme.name, *programme.remarks} <= set(overview(app))
-    assert "Left aid Loud, 80 dB 0 −2 −3 −5 −8 −8 −8 −8 −8" in " ".join(overview(app))
+    assert "Left aid Loud, 80 dB 0 −2 −3 −5 −7 −7 −7 −7 −7" in " ".join(overview(app))
     app.until(lambda: not step.overview.verticalScrollBar().isVisible())
     assert not step.unfinished.isVisible()
 
-    choose(app, 4)
+    app.choose_tab(4)
     step.review.editor.controls["left"]["volume"].setValue(-4)
     app.click(step.review.keep)
     app.until(lambda: "The same as" not in " ".join(overview(app)))
@@ -52,8 +46,8 @@ def test_the_changes_come_first_and_follow_each_goals_override(launch, store, pi
     app.export("json", tmp_path / "visit.json", pick_file)
     exported = json.loads((tmp_path / "visit.json").read_text())
     assert [each["override"] is None for each in exported["sessions"]] == [True] * 3 + [False]
-    assert exported["programmes"][1]["change_db"]["left"]["8000"]["80"] == -12
-    assert "−12" in overview(app)
+    assert exported["programmes"][1]["change_db"]["left"]["8000"]["80"] == -10
+    assert "−10" in overview(app)
 
     app.player.held = True
     app.click(step.review.listening.play[Tried.RESULT])

@@ -1,0 +1,77 @@
+"""The windows give a result as advice only as far as it was heard, and as the record allows."""
+
+from PySide6.QtWidgets import QLabel
+
+from tests.app.helpers import calibrate
+from tests.gui.driving import pdf_pages
+from tests.gui.held_player import HeldPlayer
+from tests.reports.visits import stored_visit
+from tuner.gui.pages.appointment import Step
+from tuner.gui.steps.result.answer import Banner
+from tuner.gui.steps.result.speech_maps import SpeechMaps
+from tuner.hearing.audiology.audiogram import Ear, Measure
+
+LOUDER = {"muffled": {"bass": 0, "treble": 6}, "quiet": {"volume": 4, "bass": 0, "treble": 0}}
+OBJECTION = "Do not fit this: by today’s record, speech would be too loud."
+
+
+def texts(widget):
+    return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+
+
+def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
+    launch, store, pick_file, tmp_path
+):
+    stored_visit(store, HeldPlayer(), LOUDER)
+    app = launch()
+    step = app.page.result
+    app.until(lambda: app.listed_outcomes == ["2 of 2 confirmed"] * 2 + ["Confirmed"] * 2)
+    app.click(app.window.patients.record.show_result)
+    app.choose_tab(1)
+    assert (app.answer_tones[0], step.review.adopt.isEnabled()) == ("change", True)
+
+    app.click(app.page.tabs[Step.AUDIOGRAM])
+    app.click(app.page.audiogram.measures[Measure.DISCOMFORT])
+    for ear in Ear:
+        app.type(app.page.audiogram.cells[ear, 2000], "80")
+    app.click(app.page.tabs[Step.RESULT])
+    app.until(lambda: "Do not fit this" in texts(step.answer))
+    for tab in (1, 2):
+        app.choose_tab(tab)
+        assert {"Do not fit this", OBJECTION} <= set(texts(step.answer))
+        assert (app.answer_tones, step.review.adopt.isEnabled()) == (["harm"] * 2, False)
+    for plot in step.details.findChild(SpeechMaps).plots.values():
+        assert "Discomfort" in [label.text for _, label in plot.key.items]
+    app.choose_tab(0)
+    app.until(lambda: texts(step.overview).count(OBJECTION) == 2)
+    assert "change" not in {each.property("tone") for each in step.overview.findChildren(Banner)}
+
+    app.export("pdf", tmp_path / "out.pdf", pick_file)
+    *audiologists_pages, _ = pdf_pages(tmp_path / "out.pdf")
+    assert all(OBJECTION in page for page in audiologists_pages)
+
+    app.click(app.window.to_patients)
+    assert "Confirmed" not in app.listed_outcomes
+    app.until(lambda: app.listed_outcomes == ["Do not fit this"] * 4)
+
+
+def test_an_uncalibrated_result_is_amber_and_says_why(app):
+    app.reach_first_pair()
+    app.confirm_result()
+    assert app.answer_tones == ["doubt"] * 2
+    app.until(lambda: "Confirmed" in texts(app.page.result.answer))
+    assert any(t.startswith("Not heard at its real level") for t in texts(app.page.result.answer))
+
+
+def test_a_session_that_ignores_the_range_gives_findings_and_nothing_to_apply(app):
+    calibrate(app.store, "test output")
+    app.reach_goal_step()
+    app.tick(app.page.goal.custom.choices.findings_only)
+    app.click(app.page.next)
+    app.accept_level()
+    app.confirm_result()
+    step = app.page.result
+    assert step.report.verdict_title == "Confirmed"
+    assert "gives findings and no advice" in app.result_text
+    assert (app.answer_tones, step.report.description.changes) == (["neutral"] * 2, [])
+    assert (step.review.isVisible(), step.review.adopt.isVisible()) == (True, False)
