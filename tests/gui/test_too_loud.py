@@ -74,11 +74,6 @@ def test_the_start_is_heard_first_and_a_softer_one_leads_to_a_result_that_says_h
     assert {db.min() for db in app.page.result.report.description.changes_db.values()} == {-3}
 
 
-@pytest.mark.xfail(
-    raises=AssertionError,
-    strict=True,
-    reason="The softer start lies at the limit, and the search wants room for its peaks as well",
-)
 def test_a_softer_start_leaves_pairs_to_compare(app):
     calibrate(app.store, "test output")
     app.window.open_patient(app.store.add_patient("P-1", LOSS))
