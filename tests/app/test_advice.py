@@ -216,8 +216,9 @@ def test_gains_for_a_corrected_audiogram_are_neither_played_nor_applied(store, p
     assert faults(fit, reference, reference, hearing("N1").audiogram) == set()
 
 
-def test_a_result_on_a_wrong_audiogram_cannot_be_applied(store, player):
-    visit = concluded(store, player, hearing("N3"), {"sharp": {"bass": 0, "treble": -5}})
+@pytest.mark.parametrize("result", [{"bass": 0, "treble": -5}, None])
+def test_a_result_on_a_wrong_audiogram_cannot_be_applied(store, player, result):
+    visit = concluded(store, player, hearing("N3"), {"sharp": result})
     edit(store, audiogram=hearing("N1").audiogram)
     with pytest.raises(InputError, match="Do not fit this"):
         review.apply(store, visit.record.id)

@@ -101,8 +101,8 @@ def test_a_late_override_changes_the_complaints_sum_but_no_programme_that_was_he
     visit = visit_report(with_event(records, 0, late))
     quiet, music, shared = (after_typing_db(each.what_to_change) for each in visit.programmes)
     at_1_and_4_khz = (shared - WORN_DB)[..., [2, 6]].round(6)
-    assert at_1_and_4_khz[:, 1].tolist() == [[-1, -1], [1, 1]]
-    assert at_1_and_4_khz[:, 2].tolist() == [[-1, -4], [1, -2]]
+    assert at_1_and_4_khz[:, 1].tolist() == [[-1, -1], [1, 0]]
+    assert at_1_and_4_khz[:, 2].tolist() == [[-1, -4], [1, -3]]
     assert (music == shared).all()
     assert np.abs(quiet - played_db(records[2])).max() <= 0.505
     warnings = " ".join(each.text for each in visit.concerns)

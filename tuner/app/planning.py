@@ -3,6 +3,8 @@
 import secrets
 from collections.abc import Sequence
 
+import numpy as np
+
 from tuner.app.kinds import starter_of
 from tuner.app.library.wording import load_wording
 from tuner.app.population import clinic
@@ -13,6 +15,8 @@ from tuner.audio.stimuli.sounds import bundled_materials
 from tuner.devices.device import DEFAULT_DEVICE, Device, load_device
 from tuner.devices.recording_set import RecordingSet
 from tuner.errors import InputError
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.safety.fitting_range import TOO_LOUD_STEP_DB
 from tuner.hearing.safety.headroom import Precautions
 from tuner.learning.learner import MODEL_VERSION
 from tuner.learning.search import Search
@@ -84,7 +88,8 @@ def from_safe_start(setup: Setup, safeguards: Safeguards) -> Setup:
         return setup
     compared = AidSetup.of(setup)
     within = safeguards.fitting_range(compared.worn)
-    starts = (within.brought_in(compared.start), compared.worn)
+    softer = compared.start.changed(dict.fromkeys(Ear, np.array(-TOO_LOUD_STEP_DB)))
+    starts = (within.brought_in(compared.start), compared.worn, softer)
     start = next((each for each in starts if not within.passed(each)), compared.start)
     return revised(setup, compared=compared.with_start(start))
 

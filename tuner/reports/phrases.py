@@ -42,7 +42,7 @@ _EDGES = {
     Edge.UNAIDED: "an ear is no longer aided",
     Edge.OUTPUT: "speech would be too loud",
     Edge.RISE: f"gain would be over {MOST_RISE_DB} dB above the reference",
-    Edge.COMPRESSION: f"compression would leave 1:1 to {HIGHEST_RATIO}:1",
+    Edge.COMPRESSION: f"compression would be over {HIGHEST_RATIO}:1 or under 1:1",
     Edge.AUDIBILITY: "too little of speech would be audible",
     Edge.COUPLING: "the coupling cannot deliver it",
 }

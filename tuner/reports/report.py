@@ -44,6 +44,15 @@ class Report:
             self.verdict_title = "Nothing beat the lowered start"
         elif self.result.verdict is Verdict.KEEP_START and self.start_moved:
             self.verdict_title = "Nothing beat the safer start"
+        elif self.result.verdict is Verdict.CONFIRMED and self.tone is Tone.DOUBT:
+            self.verdict_title += ", with a doubt"
+        elif (
+            self.start_moved
+            and self.tone is Tone.DOUBT
+            and self.stands
+            and not self.session.override
+        ):
+            self.verdict += " The change to make is only the move to a safer start."
         if self.is_ruled_out:
             self.verdict = f"{self.verdict_title}, at the time. {self.verdict}"
             self.verdict_title = phrases.DO_NOT_FIT
@@ -90,7 +99,8 @@ class Report:
 
     @property
     def is_ruled_out(self) -> bool:
-        return bool(self.stands and self.description.objection)
+        advises = self.stands or self.result.verdict is Verdict.KEEP_START
+        return bool(advises and self.description.objection)
 
     @property
     def tone(self) -> Tone:

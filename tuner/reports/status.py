@@ -64,18 +64,11 @@ def limit_now(session: Session) -> str:
 
 
 def last_press(session: Session) -> str:
-    """Say what the latest press of "Too loud" did, or nothing if no press is in force."""
+    """Say when "Too loud" was last pressed, or nothing if no press is in force."""
     limit_history = session.limit_history
     if not limit_history.presses:
         return ""
-    before, now = limit_history.after_reversal().in_force, limit_history.in_force
-    fall_db = max(
-        before[ear].loudest_db_spl - now[ear].loudest_db_spl for ear in limit_history.bounds
-    )
-    levels = phrases.levels({ear: now[ear].loudest_db_spl for ear in limit_history.bounds})
-    fell = f" The limit fell by {fall_db:.0f} dB{f', to {levels}' * session.calibrated}."
-    pressed = f"“Too loud” at {limit_history.presses[-1].at:%H:%M} ruled that sound out."
-    return pressed + fell * (fall_db >= 0.5)
+    return f"“Too loud” at {limit_history.presses[-1].at:%H:%M} ruled that sound out."
 
 
 def so_far(session: Session, weekly_dose: float) -> list[Fact]:

@@ -153,6 +153,7 @@ def test_after_a_press_on_the_start_the_result_says_how_much_softer(store, playe
     record = revised(hearing("N2"), chosen_couplings=dict.fromkeys(CHANNELS, coupling))
     runner, refused_db_spl = refusing_the_start(store, player, record)
     assert (runner.view.stage, runner.view.softer_db) == (Stage.PAUSED, 3)
+    assert Runner.reopen(store, runner.view.record.id, player).view.softer_db == 3
     runner.go_on_softer(GO)
     assert runner.view.stage is Stage.LEVEL
     runner.accept_level(GO)
@@ -165,6 +166,12 @@ def test_after_a_press_on_the_start_the_result_says_how_much_softer(store, playe
     assert visit.programme.tone == "change"
     review.apply(store, visit.record.id)
     assert begin(store, player, store.patient("P-1").hearing).view.stage is Stage.PAIRS
+
+
+def test_the_visit_after_a_refused_start_begins_softer(store, player):
+    finish(refusing_the_start(store, player, hearing("N2"))[0])
+    visit = visit_now(store, finish(begin(store, player, hearing("N2"))).id)
+    assert visit.programme.what_to_change == ["Both aids, all levels: every frequency down 3."]
 
 
 def test_a_start_is_not_softened_past_the_patients_allowance(store, player):

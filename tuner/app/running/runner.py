@@ -41,8 +41,8 @@ from tuner.validation import revised
 _TOO_LOUD_STEPS = -2
 _NO_NEXT = "The next goal could not be prepared"
 _START_TOO_LOUD = (
-    "The starting fit is too loud for this patient. Ask them, and reverse the press if it was a "
-    "mistake"
+    "The starting fit is too loud for this patient. Ask them: go on softer if that is offered, "
+    "or reverse the press if it was a mistake"
 )
 
 
@@ -58,6 +58,7 @@ class Runner:
         self._trial = TrialProgramme(self._journal, self._course, self._sitting)
         self._level_search: LevelSearch | None = None
         self._introduced = False
+        self._journal.amend(softer_db=self._softer_db())
 
     @classmethod
     def start(

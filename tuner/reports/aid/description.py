@@ -72,7 +72,9 @@ class AidDescription:
 
     @cached_property
     def objection(self) -> str:
-        fit = self.recommendation.fit
+        verdicts = {each.result.verdict for each in self.recommendation.sessions if each.result}
+        kept = Verdict.KEEP_START in verdicts and not self.compared.findings_only
+        fit = self.recommendation.fit or (self.compared.worn if kept else None)
         if fit is None:
             return ""
         if passed := self.today.passed(fit):
@@ -123,17 +125,20 @@ class AidDescription:
     @property
     def terms(self) -> list[str]:
         untuned, device = self.session.conditions.untuned, self.compared.device
+        held = [] if self.objection else self.edges
+        bounds = [edge for edge in held if edge is not Edge.COUPLING]
         matched = self.changes and any(each.conditions.loudness for each in self._sources)
         return [
             *[_FINDINGS_ONLY] * self.compared.findings_only,
             *self.reservations,
             *["The figures are in dB."] * bool(self.changes and len(self.visit) == 1),
-            *["They include the volume that kept it as loud as the start."] * bool(matched),
+            *["The change includes the volume that kept it as loud as the start."] * bool(matched),
             *self._moves(),
-            *[f"It stops at the edge of the fitting range: beyond it, {phrases.edges(self.edges)}."]
-            * bool(self.edges and not self.objection),
-            *["It includes the complaints’ change."] * self._includes_complaints,
-            f"Coupling: {self._couplings}.",
+            *[f"It stops at the edge of the fitting range: beyond it, {phrases.edges(bounds)}."]
+            * bool(bounds),
+            *["It includes the complaints’ change."]
+            * bool(self.changes and self._includes_complaints),
+            f"Coupling: {self._couplings}{', which holds it in places' * (Edge.COUPLING in held)}.",
             *(
                 f"{control.label} is {phrases.UNTUNED[untuned[control.name]]}."
                 for control in device.controls
@@ -296,7 +301,7 @@ class AidDescription:
         if within := self.session.conditions.fitting_range:
             limits = phrases.levels({ear: within.limit_db_spl(ear) for ear in within.worn})
             yield (
-                "Fitting range",
+                "Fitting range, at the time",
                 f"The reference was {phrases.in_sentence(within.reference.source)}. Output up to "
                 f"{limits}, and a loss of SII up to {within.most_sii_loss:.2f}",
             )
