@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import median
 
+from tuner.app.planning import for_findings_only
 from tuner.devices.device import load_device
 from tuner.learning.likelihood import as_trials
 from tuner.learning.population.pooling import fit_from_ideals, pooled
@@ -35,7 +36,9 @@ AFTER = (5, 10, 20, 30)
 
 def simulated_session(population: Population, seed: int) -> Session:
     patient = SimulatedPatient.of("two-type", seed)
-    return sit_silently(*silent_start(patient.setup, population), patient.listener)
+    return sit_silently(
+        *silent_start(for_findings_only(patient.setup), population), patient.listener
+    )
 
 
 def clinic(first_seed: int) -> Population:

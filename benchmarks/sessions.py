@@ -1,8 +1,9 @@
 """Whole sessions of simulated patients, beside a model of three sliders in the same run.
 
 Run as ``uv run python -m benchmarks.sessions``. It prints Markdown tables. The sessions follow the
-app's protocol on a calibrated output, under the limit, but no sound is rendered. For the figures at
-a fixed time, each patient's learning goes on past the point at which it would have stopped.
+app's protocol on a calibrated output, under the limit, but no sound is rendered. They ignore the
+fitting range, so that every ideal can be reached. For the figures at a fixed time, each patient's
+learning goes on past the point at which it would have stopped.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from tuner.app.planning import for_findings_only
 from tuner.app.stimuli import stimuli_of
 from tuner.devices.device import load_device
 from tuner.hearing.levels import RATE_HZ
@@ -68,7 +70,7 @@ def went_on(session, search, listener, answers):
 def measures(pair_s, cohort, answers, seed):
     listener = cohort_listener(DEVICE, seed, COHORTS[cohort])
     ideal = DEVICE.vector(listener.ideal)
-    begun, search = silent_start(SimulatedPatient.of("typical", seed).setup)
+    begun, search = silent_start(for_findings_only(SimulatedPatient.of("typical", seed).setup))
     whole = sit_silently(begun, search, listener)
     longer = went_on(whole, search, listener, answers)
 
@@ -97,7 +99,7 @@ def measures(pair_s, cohort, answers, seed):
 
 
 def careless_outcome(kind, seed):
-    begun = silent_start(SimulatedPatient.of("typical", seed).setup)
+    begun = silent_start(for_findings_only(SimulatedPatient.of("typical", seed).setup))
     session = sit_silently(*begun, CARELESS[kind](seed))
     return session.result.verdict == "confirmed", len(session.answered_trials)
 

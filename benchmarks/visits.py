@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.sessions import print_row
 from tuner.app.library.catalogue import bundled_goals
+from tuner.app.planning import for_findings_only
 from tuner.research.studies.findings import mean_and_error
 from tuner.simulation.cohort import rms_error
 from tuner.simulation.parallel import in_parallel
@@ -22,7 +23,7 @@ KINDS = {"steady": "typical", "wavering": "wavering"}
 
 def sat(setup, listener):
     """Give the session's pairs, its error and the share of its intervals that hold."""
-    session = sit_silently(*silent_start(setup), listener)
+    session = sit_silently(*silent_start(for_findings_only(setup)), listener)
     device, estimate = setup.compared.device, session.estimate
     ideal, (low, high) = device.vector(listener.ideal), np.transpose([*estimate.interval.values()])
     error = rms_error(device.vector(estimate.setting), ideal)

@@ -45,7 +45,7 @@ def test_the_sound_switches_follows_the_adjustment_and_stays_stopped(app, card):
 
     app.click(bar.too_loud)
     app.until(bar.reverse.isVisible)
-    assert "The limit fell" in bar.status.text()
+    assert "ruled that sound out" in bar.status.text()
     assert "pressed while trying the result" in app.result_text
     (refusal,) = stored(app).presses_after_result[0].refusals
     assert refusal.tables == stored(app).offered.fits[Tried.ADJUSTMENT].tables
