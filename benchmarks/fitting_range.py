@@ -27,7 +27,7 @@ from tuner.app.station.settings import Station
 from tuner.app.stimuli import stimuli_of
 from tuner.errors import TunerError
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure, Threshold
-from tuner.hearing.safety.fitting_range import Edge
+from tuner.hearing.safety.ear_range import Edge
 from tuner.hearing.safety.headroom import Precautions
 from tuner.session.setup import PopulationOrigin
 from tuner.session.state import Session

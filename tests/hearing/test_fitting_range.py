@@ -9,7 +9,8 @@ from tuner.devices.delivery import Delivery
 from tuner.devices.device import load_device
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import GainTable
-from tuner.hearing.safety.fitting_range import Edge, FittingRange, Refusal
+from tuner.hearing.safety.ear_range import Edge
+from tuner.hearing.safety.fitting_range import FittingRange, Refusal
 from tuner.hearing.safety.speech_output import ERROR_DB, loudest_speech_db_spl
 from tuner.validation import revised
 

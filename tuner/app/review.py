@@ -8,7 +8,7 @@ from tuner.errors import InputError
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.present_gains import by_cell, insertion_gain_db
 from tuner.hearing.audiology.quantities import Quantity
-from tuner.hearing.safety.fitting_range import Edge
+from tuner.hearing.safety.ear_range import Edge
 from tuner.reports.aid.description import AidDescription
 from tuner.session import events as ev
 from tuner.session.state import Session, State

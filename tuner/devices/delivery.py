@@ -14,7 +14,8 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, GainTable
 from tuner.hearing.levels import power, power_db
-from tuner.hearing.safety.fitting_range import EarRange, Edge, FittingRange
+from tuner.hearing.safety.ear_range import EarRange, Edge
+from tuner.hearing.safety.fitting_range import FittingRange
 
 _MATCHING_ROUNDS = 4
 _NOTICEABLY_HELD_DB = 0.5

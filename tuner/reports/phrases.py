@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.hearing.safety.calibration import OLD_AFTER_DAYS, Calibration
-from tuner.hearing.safety.fitting_range import HIGHEST_RATIO, MOST_RISE_DB, Edge
+from tuner.hearing.safety.ear_range import Edge
+from tuner.hearing.safety.fitting_range import HIGHEST_RATIO, MOST_RISE_DB
 from tuner.hearing.safety.headroom import Bound
 from tuner.learning.population.topic import Topic
 from tuner.session.consistency import Consistency

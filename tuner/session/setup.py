@@ -16,7 +16,8 @@ from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
-from tuner.hearing.safety.fitting_range import SAME_DB, Edge, FittingRange
+from tuner.hearing.safety.ear_range import Edge
+from tuner.hearing.safety.fitting_range import SAME_DB, FittingRange
 from tuner.hearing.safety.headroom import Headroom, Precautions
 from tuner.learning.population.topic import Topic
 from tuner.learning.strategy import DEFAULT_CRITERION

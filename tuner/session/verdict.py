@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from tuner.devices.options import Option
 from tuner.hearing.audiology.fit import Fit
-from tuner.hearing.safety.fitting_range import Edge
+from tuner.hearing.safety.ear_range import Edge
 from tuner.learning.estimate import Estimate, Favourites
 from tuner.session.blind_check import RULE_IN_WORDS, Score
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import Self
 
 from pydantic import TypeAdapter
@@ -58,6 +58,7 @@ class Store:
         self.populations = populations.Populations(self._database)
         self._unsaved: list[Record] = []
         """Each of these ends with an event that binds, and that the disk has refused so far."""
+        self._saving = Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -225,15 +226,16 @@ class Store:
 
     def save_unsaved(self) -> None:
         """Write the events that the disk refused, or raise ``DiskError`` if it still does."""
-        while self._unsaved:
-            try:
-                with self._database.transaction() as sql:
-                    _write_last_event(sql, self._unsaved[0])
-            except DiskError:
-                raise
-            except StoreError:
-                pass  # The session has since been deleted, or continued by another Tuner.
-            del self._unsaved[0]
+        with self._saving:
+            while self._unsaved:
+                try:
+                    with self._database.transaction() as sql:
+                        _write_last_event(sql, self._unsaved[0])
+                except DiskError:
+                    raise
+                except StoreError:
+                    pass  # The session has since been deleted, or continued by another Tuner.
+                del self._unsaved[0]
 
     def record(self, session_id: str) -> Record:
         if unsaved := [each for each in self._unsaved if each.id == session_id]:

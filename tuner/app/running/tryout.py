@@ -19,7 +19,7 @@ from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.dsp.output_stage import LimitedSound, Limits, OutputStage, strictest
 from tuner.hearing.dsp.switching import LimitedOptions
 from tuner.hearing.safety import uncalibrated
-from tuner.hearing.safety.fitting_range import Edge
+from tuner.hearing.safety.ear_range import Edge
 from tuner.reports.report import Report
 from tuner.session import events as ev
 from tuner.session import excerpts

@@ -1,48 +1,28 @@
 """Describes a session on the simulated aid, in words and in tables of gain."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from tuner.arrays import Floats
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
-from tuner.hearing.safety.fitting_range import Edge, FittingRange
 from tuner.reports import phrases
 from tuner.reports.aid import concerns
+from tuner.reports.aid.advice import Advice
 from tuner.reports.aid.gain_tables import by_frequency, change_table, gain_table
-from tuner.reports.aid.what_to_change import instructions
 from tuner.reports.concerns import Concern, remark
 from tuner.reports.description import Description, Line, MappedEar, Table
 from tuner.reports.printed.plain_words import HomeWords, plain_changes
-from tuner.session.setup import AidSetup, Untuned
-from tuner.session.state import Session
-from tuner.session.verdict import Verdict
-from tuner.session.visits.next_goal import apart_db
-from tuner.session.visits.recommendation import (
-    Recommendation,
-    is_complaint,
-    outcome_fit,
-    recommendation,
-)
-
-_FINDINGS_ONLY = "This session ignored the fitting range, so it gives findings and no advice."
+from tuner.session.setup import Untuned
 
 
 @dataclass(frozen=True)
-class AidDescription:
-    """The ``Description`` of a session on the simulated aid.
+class AidDescription(Advice):
+    """The ``Description`` of a session on the simulated aid."""
 
-    Its changes are those of the programme that the session bears on, from the fit that was worn.
-    """
-
-    session: Session
-    compared: AidSetup
-    visit: Sequence[Session]
-    today: FittingRange
     caveat = "The hearing aid was simulated: verify any change on the real device."
 
     @classmethod
@@ -61,41 +41,6 @@ class AidDescription:
             {"override": fit} if (fit := session.override and session.override.fit) else {}
         )
 
-    @cached_property
-    def recommendation(self) -> Recommendation:
-        return recommendation(self.session, self.visit)
-
-    @property
-    def recommended(self) -> Fit:
-        """Return the fit that the patient should leave with, which may be the one they wore."""
-        return self.recommendation.fit or self.compared.worn
-
-    @cached_property
-    def objection(self) -> str:
-        verdicts = {each.result.verdict for each in self.recommendation.sessions if each.result}
-        kept = Verdict.KEEP_START in verdicts and not self.compared.findings_only
-        fit = self.recommendation.fit or (self.compared.worn if kept else None)
-        if fit is None:
-            return ""
-        if passed := self.today.passed(fit):
-            return f"{phrases.DO_NOT_FIT}: by today’s record, {phrases.edges(passed)}."
-        finished = [(each, each.result) for each in self.visit if each.result]
-        too_loud = (each for each, result in finished if result.verdict is Verdict.TOO_LOUD)
-        if any(each.setup.compared.start == fit for each in too_loud):
-            return f"{phrases.DO_NOT_FIT}: a later goal began from it, and found it too loud."
-        if any(
-            each.result and each.result.heard_as and not each.override for each in self._sources
-        ):
-            return f"{phrases.DO_NOT_FIT}: it was heard at another volume, which was left out."
-        return ""
-
-    @property
-    def reservations(self) -> list[str]:
-        if not self.changes:
-            return []
-        unheard = "The patient has not heard this fit as it stands. Check it in the ear."
-        return [*phrases.unreal_level(self._sources), *[unheard] * (not self.recommendation.heard)]
-
     @property
     def final(self) -> tuple[str, Fit]:
         """Return the fit that a configuration holds, with its name."""
@@ -106,45 +51,12 @@ class AidDescription:
             name = f"{name.removeprefix('recommended ')}, NOT RECOMMENDED,"
         return name, fit
 
-    @cached_property
-    def changes_db(self) -> dict[Ear, Floats]:
-        """Give the change in whole decibels, whether or not it may be fitted."""
-        return self.today.whole_changes_db(self.compared.worn, self.recommended)
-
-    @property
-    def changes(self) -> list[str]:
-        return [] if self.objection else instructions(self.changes_db)
-
     @property
     def change_table(self) -> Table | None:
         return change_table(self.changes_db) if self.changes else None
 
     def plain_changes(self, words: HomeWords) -> list[str]:
         return plain_changes(self.changes_db, words) if self.changes else []
-
-    @property
-    def terms(self) -> list[str]:
-        untuned, device = self.session.conditions.untuned, self.compared.device
-        held = [] if self.objection else self.edges
-        bounds = [edge for edge in held if edge is not Edge.COUPLING]
-        matched = self.changes and any(each.conditions.loudness for each in self._sources)
-        return [
-            *[_FINDINGS_ONLY] * self.compared.findings_only,
-            *self.reservations,
-            *["The figures are in dB."] * bool(self.changes and len(self.visit) == 1),
-            *["The change includes the volume that kept it as loud as the start."] * bool(matched),
-            *self._moves(),
-            *[f"It stops at the edge of the fitting range: beyond it, {phrases.edges(bounds)}."]
-            * bool(bounds),
-            *["It includes the complaints’ change."]
-            * bool(self.changes and self._includes_complaints),
-            f"Coupling: {self._couplings}{', which holds it in places' * (Edge.COUPLING in held)}.",
-            *(
-                f"{control.label} is {phrases.UNTUNED[untuned[control.name]]}."
-                for control in device.controls
-                if untuned.get(control.name, Untuned.TONE_ALONE) is not Untuned.TONE_ALONE
-            ),
-        ]
 
     @property
     def summary(self) -> list[Table]:
@@ -261,41 +173,8 @@ class AidDescription:
         return self._audibility_of(self.fits)
 
     @property
-    def _includes_complaints(self) -> bool:
-        own = outcome_fit(self.session) and not is_complaint(self.session)
-        return bool(own and self._starts_from_complaints and self.recommendation.follows_complaints)
-
-    @property
-    def _starts_from_complaints(self) -> bool:
-        return (self.compared.moved_from or self.compared.start) != self.compared.worn
-
-    @property
     def _estimate(self) -> Fit:
         return self.session.delivery.fit(self.session.estimate.setting)
-
-    @property
-    def _sources(self) -> list[Session]:
-        """List the sessions whose outcomes make up the recommended fit."""
-        if outcome_fit(self.session) and not is_complaint(self.session):
-            upto = next(place for place, each in enumerate(self.visit) if each is self.session)
-            return [*filter(_changes_the_start, self.visit[:upto]), self.session]
-        return list(filter(_changes_the_start, self.visit))
-
-    @property
-    def edges(self) -> list[Edge]:
-        """List the bounds that stopped a result which is fitted, or the start which was kept."""
-        results = [each.result for each in self.recommendation.sessions if not each.override]
-        verdicts = (Verdict.CONFIRMED, Verdict.KEEP_START)
-        found = {e for each in results if each and each.verdict in verdicts for e in each.edges}
-        return [edge for edge in Edge if edge in found]
-
-    def _moves(self) -> Iterator[str]:
-        for session in self._sources if self.changes else ():
-            compared = AidSetup.of(session.setup)
-            if before := compared.moved_from:
-                moved_db = apart_db(compared.start, before)
-                way = f"up to {-moved_db.min():.0f} dB lower" if moved_db.sum() < 0 else "higher"
-                yield f"The start was too loud or outside the fitting range, and was set {way}."
 
     def _range_fact(self) -> Iterator[tuple[str, str]]:
         if within := self.session.conditions.fitting_range:
@@ -317,13 +196,6 @@ class AidDescription:
             for name, fit in fits.items()
         }
 
-    @property
-    def _couplings(self) -> str:
-        couplings = self.compared.start.couplings
-        if len(couplings) == len(Ear) and len(set(couplings.values())) == 1:
-            return f"{couplings[Ear.RIGHT]} in both ears"
-        return ", ".join(f"{ear} {each}" for ear, each in couplings.items()) or "not allowed for"
-
     def _override_texts(self) -> Iterator[str]:
         if variant := self.session.override and self.session.override.variant:
             for ear in self.compared.start.tables:
@@ -339,7 +211,3 @@ class AidDescription:
         gains_db = {name: fit.tables[ear].array for name, fit in fits.items()}
         change_db = self.changes_db[ear] if self.changes else None
         return gain_table(ear, gains_db, change_db, self.recommendation.sessions)
-
-
-def _changes_the_start(session: Session) -> bool:
-    return is_complaint(session) and outcome_fit(session) is not None

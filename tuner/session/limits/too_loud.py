@@ -10,7 +10,8 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.dsp.output_stage import PEAK_ALLOWANCE_DB, ROUNDING_DB
-from tuner.hearing.safety.fitting_range import TOO_LOUD_STEP_DB, Edge, Refusal
+from tuner.hearing.safety.ear_range import Edge
+from tuner.hearing.safety.fitting_range import TOO_LOUD_STEP_DB, Refusal
 from tuner.session import events as ev
 from tuner.session.setup import AidSetup
 from tuner.session.state import Session

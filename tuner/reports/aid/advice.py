@@ -1,0 +1,147 @@
+"""What a session on the simulated aid advises, once today's record has judged it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tuner.arrays import Floats
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.safety.ear_range import Edge
+from tuner.hearing.safety.fitting_range import FittingRange
+from tuner.reports import phrases
+from tuner.reports.aid.what_to_change import instructions
+from tuner.session.setup import AidSetup, Untuned
+from tuner.session.state import Session
+from tuner.session.verdict import Verdict
+from tuner.session.visits.next_goal import apart_db
+from tuner.session.visits.recommendation import (
+    Recommendation,
+    is_complaint,
+    outcome_fit,
+    recommendation,
+)
+
+_FINDINGS_ONLY = "This session ignored the fitting range, so it gives findings and no advice."
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The changes are those of the programme that the session bears on, from the worn fit."""
+
+    session: Session
+    compared: AidSetup
+    visit: Sequence[Session]
+    today: FittingRange
+
+    @cached_property
+    def recommendation(self) -> Recommendation:
+        return recommendation(self.session, self.visit)
+
+    @property
+    def recommended(self) -> Fit:
+        """Return the fit that the patient should leave with, which may be the one they wore."""
+        return self.recommendation.fit or self.compared.worn
+
+    @cached_property
+    def objection(self) -> str:
+        verdicts = {each.result.verdict for each in self.recommendation.sessions if each.result}
+        kept = Verdict.KEEP_START in verdicts and not self.compared.findings_only
+        fit = self.recommendation.fit or (self.compared.worn if kept else None)
+        if fit is None:
+            return ""
+        if passed := self.today.passed(fit):
+            return f"{phrases.DO_NOT_FIT}: by today’s record, {phrases.edges(passed)}."
+        finished = [(each, each.result) for each in self.visit if each.result]
+        too_loud = (each for each, result in finished if result.verdict is Verdict.TOO_LOUD)
+        if any(each.setup.compared.start == fit for each in too_loud):
+            return f"{phrases.DO_NOT_FIT}: a later goal began from it, and found it too loud."
+        if any(
+            each.result and each.result.heard_as and not each.override for each in self._sources
+        ):
+            return f"{phrases.DO_NOT_FIT}: it was heard at another volume, which was left out."
+        return ""
+
+    @property
+    def reservations(self) -> list[str]:
+        if not self.changes:
+            return []
+        unheard = "The patient has not heard this fit as it stands. Check it in the ear."
+        return [*phrases.unreal_level(self._sources), *[unheard] * (not self.recommendation.heard)]
+
+    @cached_property
+    def changes_db(self) -> dict[Ear, Floats]:
+        """Give the change in whole decibels, whether or not it may be fitted."""
+        return self.today.whole_changes_db(self.compared.worn, self.recommended)
+
+    @property
+    def changes(self) -> list[str]:
+        return [] if self.objection else instructions(self.changes_db)
+
+    @property
+    def terms(self) -> list[str]:
+        untuned, device = self.session.conditions.untuned, self.compared.device
+        held = [] if self.objection else self.edges
+        bounds = [edge for edge in held if edge is not Edge.COUPLING]
+        matched = self.changes and any(each.conditions.loudness for each in self._sources)
+        return [
+            *[_FINDINGS_ONLY] * self.compared.findings_only,
+            *self.reservations,
+            *["The figures are in dB."] * bool(self.changes and len(self.visit) == 1),
+            *["The change includes the volume that kept it as loud as the start."] * bool(matched),
+            *self._moves(),
+            *[f"It stops at the edge of the fitting range: beyond it, {phrases.edges(bounds)}."]
+            * bool(bounds),
+            *["It includes the complaints’ change."]
+            * bool(self.changes and self._includes_complaints),
+            f"Coupling: {self._couplings}{', which holds it in places' * (Edge.COUPLING in held)}.",
+            *(
+                f"{control.label} is {phrases.UNTUNED[untuned[control.name]]}."
+                for control in device.controls
+                if untuned.get(control.name, Untuned.TONE_ALONE) is not Untuned.TONE_ALONE
+            ),
+        ]
+
+    @property
+    def _includes_complaints(self) -> bool:
+        own = outcome_fit(self.session) and not is_complaint(self.session)
+        return bool(own and self._starts_from_complaints and self.recommendation.follows_complaints)
+
+    @property
+    def _starts_from_complaints(self) -> bool:
+        return (self.compared.moved_from or self.compared.start) != self.compared.worn
+
+    @property
+    def _sources(self) -> list[Session]:
+        """List the sessions whose outcomes make up the recommended fit."""
+        if outcome_fit(self.session) and not is_complaint(self.session):
+            upto = next(place for place, each in enumerate(self.visit) if each is self.session)
+            return [*filter(_changes_the_start, self.visit[:upto]), self.session]
+        return list(filter(_changes_the_start, self.visit))
+
+    @property
+    def edges(self) -> list[Edge]:
+        """List the bounds that stopped a result which is fitted, or the start which was kept."""
+        results = [each.result for each in self.recommendation.sessions if not each.override]
+        verdicts = (Verdict.CONFIRMED, Verdict.KEEP_START)
+        found = {e for each in results if each and each.verdict in verdicts for e in each.edges}
+        return [edge for edge in Edge if edge in found]
+
+    def _moves(self) -> Iterator[str]:
+        for session in self._sources if self.changes else ():
+            compared = AidSetup.of(session.setup)
+            if before := compared.moved_from:
+                moved_db = apart_db(compared.start, before)
+                way = f"up to {-moved_db.min():.0f} dB lower" if moved_db.sum() < 0 else "higher"
+                yield f"The start was too loud or outside the fitting range, and was set {way}."
+
+    @property
+    def _couplings(self) -> str:
+        couplings = self.compared.start.couplings
+        if len(couplings) == len(Ear) and len(set(couplings.values())) == 1:
+            return f"{couplings[Ear.RIGHT]} in both ears"
+        return ", ".join(f"{ear} {each}" for ear, each in couplings.items()) or "not allowed for"
+
+
+def _changes_the_start(session: Session) -> bool:
+    return is_complaint(session) and outcome_fit(session) is not None
