@@ -1,17 +1,22 @@
 """This module measures how attentively a patient answered."""
 
 from dataclasses import dataclass
-from math import comb
+from math import comb, log
 from statistics import median
 from typing import Self
 
+from tuner.learning.answers import AnsweredPair
+from tuner.learning.estimate import FEWEST_TO_SETTLE
 from tuner.learning.search import SearchState
 from tuner.session.state import Session
 from tuner.session.trial import Role
 from tuner.session.verdict import Attention
 
 _BIAS_SIGNIFICANCE = 0.05
-_MOST_OBVIOUS_FAILED = 1
+_GUESSING_EVIDENCE = -log(6)
+"""Answers are inconsistent if they are six times as likely from guessing as from listening."""
+SHOWN_EVIDENCE = log(2)
+"""They show attention if they are twice as likely from listening as from guessing."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,9 @@ class Consistency:
         )
 
     @property
-    def attentive(self) -> bool:
-        return self.obvious.count(False) <= _MOST_OBVIOUS_FAILED
+    def missed_twice(self) -> bool:
+        """Say whether two obvious pairs were missed, unless the last two have since been right."""
+        return self.obvious.count(False) >= 2 and not all(self.obvious[-2:])
 
     @property
     def side_biased(self) -> bool:
@@ -56,5 +62,17 @@ class Consistency:
         return 2 * one_tail < _BIAS_SIGNIFICANCE
 
 
+def heard_answers(session: Session) -> list[AnsweredPair]:
+    """List every answer, the blind check's included, with its options as they were heard."""
+    trials = [each for each in session.answered_trials if each.trial.role is not Role.PRACTICE]
+    heard = session.as_heard(trials)
+    pairs = zip(heard[::2], heard[1::2], strict=True)
+    return [AnsweredPair(pair, each.answer) for pair, each in zip(pairs, trials, strict=True)]
+
+
 def attention(session: Session, state: SearchState) -> Attention:
-    return Attention.SHOWN if Consistency.of(session).attentive else Attention.GUESSING
+    answers = heard_answers(session)
+    evidence = state.obvious.evidence(answers)
+    if evidence <= _GUESSING_EVIDENCE and len(answers) >= FEWEST_TO_SETTLE:
+        return Attention.GUESSING
+    return Attention.SHOWN if evidence >= SHOWN_EVIDENCE else Attention.IN_DOUBT

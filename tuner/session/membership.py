@@ -2,7 +2,7 @@
 
 from tuner.session.consistency import Consistency
 from tuner.session.state import Session
-from tuner.session.verdict import Ending
+from tuner.session.verdict import Ending, Verdict
 
 _FEWEST_ANSWERS = 5
 
@@ -13,7 +13,11 @@ def is_trustworthy(session: Session) -> bool:
         return False
     consistency = Consistency.of(session)
     enough = len(session.learned) >= _FEWEST_ANSWERS or session.result.ending is Ending.SETTLED
-    return enough and consistency.attentive and not consistency.side_biased
+    verdict = session.result.verdict
+    attentive = verdict in (Verdict.CONFIRMED, Verdict.KEEP_START) or not (
+        verdict is Verdict.INCONSISTENT or consistency.missed_twice
+    )
+    return enough and attentive and not consistency.side_biased
 
 
 def joins_population(session: Session) -> bool:

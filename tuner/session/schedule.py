@@ -1,42 +1,44 @@
 """The schedule says which role the next trial has, and balances the sides of its options."""
 
+from itertools import takewhile
+from math import log
+
 import numpy as np
 
 from tuner.devices.options import Pair
 from tuner.learning.search import SearchState
 from tuner.session import excerpts
-from tuner.session.consistency import Consistency
+from tuner.session.consistency import SHOWN_EVIDENCE, Consistency, heard_answers
 from tuner.session.state import Session
 from tuner.session.trial import Role, Trial
 from tuner.session.verdict import LearningOutcome
 from tuner.validation import revised
 
-_OBVIOUS_AFTER = (11, 26)
-"""An obvious pair follows each of these numbers of learning trials."""
-_OBVIOUS_CERTAINTY = 0.9
-_RETEST_CERTAINTY = 0.75
-"""A missed obvious pair makes the model less sure of every pair."""
-_SIDE_BLOCKS = {Role.LEARNING: 4, Role.ATTENTION: 2}
-"""In each run of this many trials, the expected choice is played first as often as second."""
+_CERTAINTY = 0.7
+"""No pair is asked as obvious unless its answer is at least this likely."""
+_OPENING_CERTAINTY = 0.6
+"""The first pair is judged over every taste, so it cannot be as sure."""
+_SUSPECT_EVIDENCE = -log(3)
+"""While the evidence of listening is under this, every third pair is an obvious one."""
+_SURELY_GUESSING = -log(100)
+_MOST_CLOSING_PAIRS = 8
+"""A session ends with up to this many obvious pairs, until the evidence is plain either way."""
+_SIDE_BLOCK = 4
+"""In each run of this many learning trials, the expected choice is first as often as second."""
 
 
 def next_trial(session: Session, state: SearchState, learned_enough: bool) -> Trial | None:
     """Give the next trial, or ``None`` when the learning or the blind check is over."""
+    if session.checking and not session.check_score.decided:
+        return check_trial(session, session.checking)
     if session.checking:
-        return None if session.check_score.decided else check_trial(session, session.checking)
+        return _closing_trial(session, state)
     if learned_enough and session.extra_pairs_due <= 0:
-        return None
+        return None if state.distinct else _closing_trial(session, state)
+    if _obvious_due(session, state) and (obvious := _obvious_trial(session, state)):
+        return obvious
     assert state.pair
-    seed, place = session.setup.seed, len(session.answered_trials)
-    excerpt = excerpts.for_trial(place, len(session.setup.material.excerpts), seed)
-    rng = np.random.default_rng([seed, place])
-    after_learning = place > 0 and session.answered_trials[-1].trial.role is Role.LEARNING
-    count = len(session.asked(Role.LEARNING)) if after_learning else None
-    obvious_due = count in _OBVIOUS_AFTER or _retest_due(session)
-    certainty = _OBVIOUS_CERTAINTY if after_learning else _RETEST_CERTAINTY
-    if obvious_due and (obvious := state.obvious.pair(certainty, rng)):
-        return _balanced(session, Role.ATTENTION, obvious, excerpt)
-    return revised(_balanced(session, Role.LEARNING, state.pair, excerpt), extra=learned_enough)
+    return revised(_learning_trial(session, state.pair), extra=learned_enough)
 
 
 def check_trial(session: Session, finding: LearningOutcome) -> Trial:
@@ -47,10 +49,51 @@ def check_trial(session: Session, finding: LearningOutcome) -> Trial:
     return _placed(Role.CHECK, (finding.estimate.setting, finding.start), excerpt, side)
 
 
-def _retest_due(session: Session) -> bool:
-    last = session.answered_trials[-1:]
-    just_missed = any(each.trial.role is Role.ATTENTION and not each.as_expected for each in last)
-    return just_missed and Consistency.of(session).attentive
+def _obvious_due(session: Session, state: SearchState) -> bool:
+    """One opens the visit, one follows a first miss, and more come while answers look random."""
+    if not session.answered_trials:
+        return not (session.setup.visit and session.setup.visit.place)
+    recent = [each.trial.role for each in session.answered_trials[-2:]]
+    obvious = Consistency.of(session).obvious
+    if recent[-1] is Role.ATTENTION:
+        return obvious[-1:] == [False] and obvious.count(False) == 1
+    return Role.ATTENTION not in recent and _evidence(session, state) < _SUSPECT_EVIDENCE
+
+
+def _closing_trial(session: Session, state: SearchState) -> Trial | None:
+    """Before a verdict, settle whether the patient was listening. The result no longer moves.
+
+    Keeping the start takes the most evidence, since guesses often end there and no check bars them.
+    """
+    latest = reversed(session.answered_trials)
+    closing = takewhile(lambda e: e.trial.role is Role.ATTENTION and not e.trial.teaches, latest)
+    keeps_start = not session.checking or session.checking.favours_start(session.check_score)
+    enough = SHOWN_EVIDENCE if keeps_start else 0
+    in_doubt = _SURELY_GUESSING < _evidence(session, state) < enough
+    if in_doubt and len(list(closing)) < _MOST_CLOSING_PAIRS:
+        trial = _obvious_trial(session, state)
+        return trial and revised(trial, teaches=False)
+    return None
+
+
+def _obvious_trial(session: Session, state: SearchState) -> Trial | None:
+    """A coin places the better option, so that any guess is right half the time."""
+    rng = np.random.default_rng([session.setup.seed, len(session.answered_trials)])
+    answers = heard_answers(session)
+    pair = state.obvious.pair(answers, _CERTAINTY, rng) if answers else None
+    if pair is None and len(answers) <= 1:
+        # The opening pair is asked again after a miss, even if a taste could account for that.
+        pair = state.obvious.pair([], _OPENING_CERTAINTY, rng)
+    return pair and _placed(Role.ATTENTION, pair, _excerpt(session), int(rng.integers(2)))
+
+
+def _evidence(session: Session, state: SearchState) -> float:
+    return state.obvious.evidence(heard_answers(session))
+
+
+def _excerpt(session: Session) -> int:
+    place, count = len(session.answered_trials), len(session.setup.material.excerpts)
+    return excerpts.for_trial(place, count, session.setup.seed)
 
 
 def _placed(role: Role, pair: Pair, excerpt: int, side: int) -> Trial:
@@ -58,8 +101,8 @@ def _placed(role: Role, pair: Pair, excerpt: int, side: int) -> Trial:
     return Trial(role=role, options=options, excerpt=excerpt, expected=side, teaches=teaches)
 
 
-def _balanced(session: Session, role: Role, pair: Pair, excerpt: int) -> Trial:
-    block, place = divmod(len(session.asked(role)), _SIDE_BLOCKS[role])
-    rng = np.random.default_rng([session.setup.seed, list(Role).index(role), block, 1])
-    side = int(rng.permutation(_SIDE_BLOCKS[role])[place] % 2)
-    return _placed(role, pair, excerpt, side)
+def _learning_trial(session: Session, pair: Pair) -> Trial:
+    block, place = divmod(len(session.asked(Role.LEARNING)), _SIDE_BLOCK)
+    rng = np.random.default_rng([session.setup.seed, 1, block, 1])
+    side = int(rng.permutation(_SIDE_BLOCK)[place] % 2)
+    return _placed(Role.LEARNING, pair, _excerpt(session), side)

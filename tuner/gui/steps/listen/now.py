@@ -17,9 +17,12 @@ _ROOMY_LINES = 4
 
 def inattention(session: Session) -> str:
     """Say what to do about missed obvious pairs, or nothing if there is no need."""
-    if session.result or Consistency.of(session).attentive:
+    if session.result or not Consistency.of(session).missed_twice:
         return ""
-    return "The patient has missed two obvious pairs. Pause, and explain the task again."
+    return (
+        "The patient has missed two obvious pairs. Pause, and check that they understand the task. "
+        "They may only have an unusual taste."
+    )
 
 
 class NowPanel(Card):
