@@ -164,10 +164,20 @@ def with_level(runner):
 
 
 def least_limit_db_spl(session):
-    """The lowest limit under which the start and its peaks can be played: left, then right."""
-    start = stimuli_of(session.setup, None).forecast
-    levels_db_spl = [max(start.loudest_db_spl[e], start.peak_db_spl[e] - 15) for e in CHANNELS]
-    return np.array(levels_db_spl) - session.conditions.headroom.lowered_db
+    """The lowest limit under which the start can be played: left, then right."""
+    levels_db_spl = stimuli_of(session.setup, None).forecast.loudest_db_spl
+    return (
+        np.array([levels_db_spl[ear] for ear in CHANNELS]) - session.conditions.headroom.lowered_db
+    )
+
+
+def until_loud(runner):
+    """Prefer the louder until a pair holds a sound 5 dB above the start. Give that option."""
+    while True:
+        louder = max(runner.session.plays, key=lambda play: play.option_db_spl(Ear.LEFT))
+        if louder.option_db_spl(Ear.LEFT) > least_limit_db_spl(runner.session)[0] + 5:
+            return louder.option
+        answer(runner, louder.option)
 
 
 def adjusted(session, option, **by_ear):

@@ -38,7 +38,7 @@ class Delivery:
     loudness: Mapping[Ear, GainTable] | None = None
     """With these, every option is made as loud as the start, whose level in each cell they hold."""
     _remembered: list[dict[bytes, Floats]] = field(
-        default_factory=lambda: [{}], compare=False, init=False
+        default_factory=lambda: [{}], compare=False, init=False, repr=False
     )
 
     def shared(self) -> "Delivery":

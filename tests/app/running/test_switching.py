@@ -6,13 +6,22 @@ from threading import Event
 import numpy as np
 import pytest
 
-from tests.app.helpers import GO, answer, begin, calibrate, hear, hearing, loudest_db_spl
+from tests.app.helpers import (
+    GO,
+    answer,
+    begin,
+    calibrate,
+    hear,
+    hearing,
+    loudest_db_spl,
+    until_loud,
+)
 from tests.app.oracle import Oracle
 from tuner.app.planning import aid_setup
 from tuner.app.running.presenter import Presenter, Programme
 from tuner.app.station.audio_output import AudioOutput
 from tuner.audio.playback.player import Playback
-from tuner.errors import AudioError, TunerError
+from tuner.errors import AudioError
 from tuner.hearing.audiology.audiogram import CHANNELS
 from tuner.hearing.dsp.switching import LimitedOptions
 from tuner.session import events as ev
@@ -80,11 +89,11 @@ def test_a_broken_sound_is_not_heard_and_its_dose_is_of_what_played(runner, play
 
 
 def test_too_loud_goes_by_the_whole_option_and_not_by_its_last_quiet_moment(runner, player):
-    option_db_spl = loudest_db_spl(player.sounds[-1:])
-    player.script = [pressing(runner, {0.02: 1}, 0.06, Playback.STOPPED)]
-    runner.listen(0, Event())
-    with suppress(TunerError):
-        runner.too_loud(GO)
+    louder = until_loud(runner)
+    option_db_spl = loudest_db_spl([player.sounds[louder - 2]])
+    player.script = [pressing(runner, {0.02: louder}, 0.06, Playback.STOPPED)]
+    runner.listen(1 - louder, Event())
+    runner.too_loud(GO)
     limits_db_spl = [runner.session.limits[ear].loudest_db_spl for ear in CHANNELS]
     assert limits_db_spl == pytest.approx(option_db_spl - 3, abs=0.02)
 

@@ -18,6 +18,7 @@ from tests.app.helpers import (
     report_of,
     shortened,
     shortened_goal,
+    until_loud,
     with_level,
     with_start_heard,
 )
@@ -186,14 +187,13 @@ def test_a_start_is_not_softened_past_the_patients_allowance(store, player):
 
 def test_a_press_that_the_disk_refused_still_binds(store, player, monkeypatch):
     runner = begin(store, player, hearing("N2"))
-    prefer_nearer(runner, LOUDER, learned=3)
+    louder = until_loud(runner)
 
     def full(*_):
         raise DiskError("The disk is full")
 
     with monkeypatch.context() as disk:
         disk.setattr(store_module, "_write_last_event", full)
-        louder = max(runner.session.plays, key=lambda play: play.option_db_spl(CHANNELS[0])).option
         player.script = [Playback.STOPPED]
         with pytest.raises(DiskError):
             runner.listen(louder, type(GO)())
@@ -207,7 +207,7 @@ def test_a_press_that_the_disk_refused_still_binds(store, player, monkeypatch):
     assert player.sounds == []
 
     runner.go_on(GO)
-    prefer_nearer(runner, LOUDER, learned=5)
+    prefer_nearer(runner, LOUDER, len(runner.session.learned) + 2)
     assert (loudest_db_spl(player.sounds) <= refused_db_spl - 3 + 0.03).all()
     with Store(store.folder) as reopened:
         assert reopened.record(runner.view.record.id).session.limit_history.presses
@@ -215,7 +215,7 @@ def test_a_press_that_the_disk_refused_still_binds(store, player, monkeypatch):
 
 def test_the_strictest_of_several_presses_binds(store, player):
     runner = begin(store, player, hearing("N2"))
-    prefer_nearer(runner, LOUDER, learned=3)
+    until_loud(runner)
     press_during(runner, player, max)
     first_db_spl = limits_db_spl(runner)
     runner.listen(0, GO)

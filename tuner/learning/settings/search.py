@@ -71,12 +71,12 @@ class SettingsSearch:
         may meet it only as far as the start's do.
         """
         start_db_spl = self._acoustics.loudest_db_spl(np.zeros((1, len(self.device.controls))))
-        limits = {
-            ear: limits[ear].at_most(
-                max(limits[ear].peak_db_spl - self._acoustics.crest_db, level_db_spl.item())
-            )
-            for ear, level_db_spl in start_db_spl.items()
-        }
+        limits = dict(limits)
+        for ear, (level_db_spl,) in start_db_spl.items():
+            unlimited_db_spl = limits[ear].peak_db_spl - self._acoustics.crest_db
+            if level_db_spl <= limits[ear].loudest_db_spl + ROUNDING_DB:
+                unlimited_db_spl = max(unlimited_db_spl, level_db_spl)
+            limits[ear] = limits[ear].at_most(unlimited_db_spl)
         # If even the softest setting is too loud it remains as the estimate, and is never played.
         everywhere = landmarks(self.device).astype(float)
         allowed_db = max(self._excess_db(everywhere, limits).min() + 1e-6, 0)

@@ -9,7 +9,7 @@ from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.dsp.level_forecast import LevelForecast
-from tuner.hearing.dsp.output_stage import PEAK_ALLOWANCE_DB, ROUNDING_DB
+from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limit, strictest
 from tuner.hearing.safety.ear_range import Edge
 from tuner.hearing.safety.fitting_range import TOO_LOUD_STEP_DB, Refusal
 from tuner.session import events as ev
@@ -40,24 +40,23 @@ def press(session: Session, start: LevelForecast) -> ev.TooLoud | None:
     refused = raised or [max(sounds, key=lambda each: max(each.levels_db_spl.values()))]
     ears, lowered_db = session.conditions.headroom.bounds, session.conditions.headroom.lowered_db
     loudest_db_spl = {ear: max(each.levels_db_spl[ear] for each in refused) for ear in ears}
-    start_db_spl = {
-        ear: max(start.loudest_db_spl[ear], start.peak_db_spl[ear] - PEAK_ALLOWANCE_DB) - lowered_db
-        for ear in ears
-    }
     on_start = refused[0].is_start
-    louder = any(loudest_db_spl[ear] > start_db_spl[ear] + 2 * ROUNDING_DB for ear in ears)
-    spares_start = not on_start and (louder or session.conditions.fitting_range is not None)
     steps_db = _steps_db(session, start) if on_start else dict.fromkeys(ears, TOO_LOUD_STEP_DB)
-    limits = {
-        ear: session.limits[ear].at_most(
-            max(loudest_db_spl[ear] - steps_db[ear], start_db_spl[ear] if spares_start else -np.inf)
-        )
-        for ear in ears
-    }
+    limits = {ear: Limit.at(loudest_db_spl[ear] - steps_db[ear]) for ear in ears}
+    start_db_spl = {ear: start.loudest_db_spl[ear] - lowered_db for ear in ears}
+    louder = any(loudest_db_spl[ear] > start_db_spl[ear] + 2 * ROUNDING_DB for ear in ears)
+    if not on_start and (louder or session.conditions.fitting_range):
+        limits = {
+            ear: Limit(
+                loudest_db_spl=max(limit.loudest_db_spl, start_db_spl[ear]),
+                peak_db_spl=max(limit.peak_db_spl, start.peak_db_spl[ear] - lowered_db),
+            )
+            for ear, limit in limits.items()
+        }
     # A start that is too loud at a level found by ear says nothing of the real aid.
     of_gain = isinstance(session.setup.compared, AidSetup) and (session.calibrated or not on_start)
     return ev.TooLoud(
-        limits=session.limits | limits,
+        limits=strictest(session.limits, session.limits | limits),
         refusals=[each.refusal for each in refused] if of_gain else [],
         estimate=session.estimate,
     )
