@@ -93,7 +93,7 @@ def test_without_a_calibration_every_option_is_as_loud_as_the_start(store, playe
 def test_the_volume_that_was_heard_is_part_of_the_change_at_every_visit(store, player):
     record, goals = revised(hearing("N3"), simulated=True), [bundled_goals()["quiet"]]
     first_db_spl = rendered_db_spl(record.starting_fit().tables[Ear.LEFT])[1]
-    for seed in range(2):
+    for seed in (4, 0):
         patient = SimulatedPatient.on_visit(
             "typical", seed, list(map(shortened_goal, goals)), 0.3, record
         )
@@ -101,7 +101,7 @@ def test_the_volume_that_was_heard_is_part_of_the_change_at_every_visit(store, p
         visit = visit_now(store, patient.visit(store, player, "P-1"))
         session, programme = visit.record.session, visit.programme
         assert session.conditions.untuned == {"volume": Untuned.TONE_ALONE}
-        if seed == 0:
+        if seed == 4:
             checked = session.answered_trials[-1].trial
             assert checked.options[checked.expected] == session.result.estimate.setting
             volume_db = session.result.estimate.setting["volume"]

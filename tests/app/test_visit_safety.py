@@ -13,6 +13,7 @@ from tests.app.helpers import (
     edit,
     finish,
     hearing,
+    least_limit_db_spl,
     loudest_db_spl,
     set_ceiling,
     with_level,
@@ -45,7 +46,9 @@ def following(store, player, runner):
 
 def test_too_loud_limits_every_later_goal(store, player):
     runner = with_level(start(store, player, "restaurant", "too-soft", "balance"))
-    pressed_db_spl = loudest_db_spl(player.sounds) - 3
+    pressed_db_spl = np.maximum(
+        loudest_db_spl(player.sounds[1:]) - 3, least_limit_db_spl(runner.session)
+    )
     runner.too_loud(GO)
     for _ in range(2):
         runner = following(store, player, runner)

@@ -23,6 +23,8 @@ with Store(Path(sys.argv[1])) as store:
         runner = Runner.start(store, patient.enrol(store), patient.setup, audio_output.player)
         runner.go_on(Event())
         runner.go_on(Event())
+        audio_output.player.rest(GAP_S, Event())
+        runner.accept_level(Event())
     else:
         for ear in Ear:
             audio_output.play_tone(ear, 1000, Event(), seconds=0.5)

@@ -25,10 +25,11 @@ patient = SimulatedPatient.of("typical", seed=1, clip_s=0.8)
 with Store(Path(sys.argv[1])) as store, ExitStack() as afterwards:
     runner = Runner.start(store, patient.enrol(store), patient.setup, DevicePlayer(worn=False))
     runner.go_on(Event())
+    runner.go_on(Event())
     mishap = Timer(0.4, os.kill, (server, fate))
     runner.observer = lambda view: view.sounding and view.sounding.option == 1 and mishap.start()
     try:
-        runner.go_on(Event())
+        runner.accept_level(Event())
     except AudioError as error:
         print(error)
     runner.observer = lambda view: None

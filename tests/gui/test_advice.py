@@ -59,7 +59,7 @@ def test_an_uncalibrated_result_is_amber_and_says_why(app):
     app.reach_first_pair()
     app.confirm_result()
     assert app.answer_tones == ["doubt"] * 2
-    app.until(lambda: "Confirmed" in texts(app.page.result.answer))
+    app.until(lambda: "Confirmed, with a doubt" in texts(app.page.result.answer))
     assert any(t.startswith("Not heard at its real level") for t in texts(app.page.result.answer))
 
 

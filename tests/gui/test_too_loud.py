@@ -39,7 +39,7 @@ def test_a_press_on_a_pair_spares_the_start_and_can_be_reversed(begun):
     app.click(app.booth.too_loud)
     app.until(step.press.isVisible)
     app.drain()
-    assert step.limit.text().partition("Limit ")[2] in step.press.text()
+    assert "ruled that sound out" in step.press.text()
     assert (app.view.stage, step.softer.isVisible()) == (Stage.PAIRS, False)
     app.click(step.reverse)
     app.until(lambda: not step.press.isVisible())
