@@ -81,12 +81,17 @@ def main() -> None:
 
 
 def some_fits() -> np.ndarray:
-    """Give gain tables with many slopes, bends and compression ratios."""
+    """Give gain tables with many slopes, bends and compression ratios.
+
+    Half of them have a peak, as when the bass is raised through an open dome.
+    """
     rng, octaves = np.random.default_rng(0), np.log2(np.divide(FREQUENCIES_HZ, 1000))
     slopes_db = rng.uniform(-3, 12, (FITS, 1)) * np.maximum(octaves, rng.uniform(-4, 1, (FITS, 1)))
     bends_db = np.cumsum(rng.normal(0, 3, (FITS, len(octaves))), axis=1)
     compression = np.array([compression_db(ratio) for ratio in rng.uniform(1, 4, FITS)])
-    return (slopes_db + bends_db)[:, None] + compression
+    peaks_db = np.eye(len(octaves))[rng.integers(len(octaves), size=FITS)]
+    peaks_db *= np.maximum(rng.uniform(-12, 12, (FITS, 1)), 0)
+    return (slopes_db + bends_db + peaks_db)[:, None] + compression
 
 
 def covering(suits: np.ndarray) -> list[int]:

@@ -41,6 +41,8 @@ def test_output_is_reckoned_as_the_aid_renders_it():
         hearing(loss).starting_fit().tables[Ear.RIGHT].array for loss in ("N2", "N5", "S2")
     ]
     gains_db = starts_db + DEVICE.change_db(np.random.default_rng(0).uniform(-7, 7, (3, 4)), "left")
+    bass_through_open_dome_db = np.tile([3, 9.5, 0, -2, -2, 2, 7, 5, 5], (3, 1))
+    gains_db = np.array([*gains_db, bass_through_open_dome_db])
     tables = list(map(GainTable.of, gains_db))
     rendered = [
         [loudest_db_spl(speech, each) for each in tables] for speech in map(analysed, LEVELS)
