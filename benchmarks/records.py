@@ -4,7 +4,6 @@ Run: xvfb-run -a uv run python benchmarks/records.py
 Every session is a copy of one whole simulated session, so it needs about 8 GB of temporary space.
 """
 
-import sqlite3
 import statistics
 import tempfile
 import time
@@ -22,6 +21,7 @@ from tuner.gui.common import theme
 from tuner.gui.common.widgets import Notice
 from tuner.gui.pages.patients.page import PatientsPage
 from tuner.simulation.patients import HEARING, SimulatedPatient
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME, Store
 
 PATIENTS, SESSIONS = 10_000, 30_000

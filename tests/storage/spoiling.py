@@ -3,13 +3,13 @@
 import multiprocessing
 import os
 import signal
-import sqlite3
 import warnings
 from contextlib import closing, contextmanager
 
 import pytest
 
 from tuner.storage import backups, upgrades
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import Store
 
 CAN_FORK = hasattr(os, "fork")

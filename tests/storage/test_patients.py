@@ -1,11 +1,11 @@
 import random
-import sqlite3
 from contextlib import closing
 
 import pytest
 
 from tuner.errors import InputError, StoreError
 from tuner.storage import database
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME, Store
 
 CODES = ["p-1", "P-10", "ÖST-1", "Straße", "50%", "a_b", "a\\b", "ΟΔΟΣ"]

@@ -1,5 +1,4 @@
 import os
-import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ from tests.storage.spoiling import die_making_a_store, killed
 from tuner.errors import InputError, StoreError
 from tuner.session import events as ev
 from tuner.simulation.patients import HEARING
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME, Store
 
 

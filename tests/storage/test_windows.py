@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from tests.app.helpers import visit_report
 from tests.storage.spoiling import execute
 from tuner.app.exporting import formats
 from tuner.storage import backups
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME, Store
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sqlite3
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from itertools import count
@@ -11,6 +10,7 @@ from threading import Event
 
 from tuner.errors import InputError, StoreError, require_not_cancelled
 from tuner.storage import database, own_files, populations, schema
+from tuner.storage.binding import sqlite3
 from tuner.storage.drafts import DRAFT_PREFIX, replacing
 from tuner.storage.faults import IN_USE, DamagedError, cause, explained
 from tuner.storage.upgrades import upgrade

@@ -1,13 +1,13 @@
 """The connection to the SQLite file, set up so that a crash loses no finished transaction."""
 
 import os
-import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
 
 from tuner.errors import StoreError
+from tuner.storage.binding import sqlite3
 from tuner.storage.faults import IN_USE, DamagedError, explained
 from tuner.storage.upgrades import upgrade
 

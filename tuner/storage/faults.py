@@ -1,6 +1,5 @@
 """The translation of SQLite's failures into plain messages."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from pydantic import ValidationError
 
 from tuner.errors import CancelledError, DiskError, StoreError
 from tuner.session.state import ProtocolError
+from tuner.storage.binding import sqlite3
 
 IN_USE = "is in use by another program: close that and try again"
 _UNWRITABLE = "cannot be written: check its permissions, or choose another folder"
@@ -19,6 +19,13 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
 }
+_CODES = {
+    "database or disk is full": sqlite3.SQLITE_FULL,
+    "database is locked": sqlite3.SQLITE_BUSY,
+    "disk I/O error": sqlite3.SQLITE_IOERR,
+    "interrupted": sqlite3.SQLITE_INTERRUPT,
+}
+"""When a whole database is copied, the binding passes on SQLite's message, but not its code."""
 _UNKNOWN_VALUE_ERRORS = {"extra_forbidden", "union_tag_invalid", "enum", "literal_error"}
 """Pydantic's names for a field, a kind of event or a word that the models do not have."""
 
@@ -32,7 +39,7 @@ class DamagedError(StoreError):
 
 def cause(error: Exception) -> int:
     """Return SQLite's primary result code for the error, or 0 if it has none."""
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+    return _CODES.get(str(error)) or int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 @contextmanager

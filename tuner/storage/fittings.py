@@ -1,6 +1,5 @@
 """A patient's fittings say what their aids have been set to. A row is never changed or removed."""
 
-import sqlite3
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -10,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.storage import stored
+from tuner.storage.binding import sqlite3
 
 
 class Origin(StrEnum):

@@ -1,10 +1,10 @@
 """The store's own copies of what a clinic has added: devices, recordings, sounds and wording."""
 
-import sqlite3
 from collections.abc import Iterable, Mapping
 
 from tuner.errors import InputError
 from tuner.storage import stored
+from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
 from tuner.storage.faults import explained
 

@@ -3,12 +3,12 @@
 Commands do not take the lock, so they work while the app is open.
 """
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from tuner.errors import StoreError
+from tuner.storage.binding import sqlite3
 from tuner.storage.database import create_private
 from tuner.storage.faults import cause
 from tuner.storage.own_files import LOCK

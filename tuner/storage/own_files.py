@@ -2,7 +2,6 @@
 
 import json
 import os
-import sqlite3
 import sys
 from contextlib import closing
 from fnmatch import fnmatchcase
@@ -14,6 +13,7 @@ from platformdirs import user_data_path
 from tuner.bundled import resource
 from tuner.errors import InputError
 from tuner.storage import schema
+from tuner.storage.binding import sqlite3
 
 STORE = "tuner.sqlite"
 LOCK = "tuner.lock"

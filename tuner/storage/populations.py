@@ -1,7 +1,6 @@
 """This module stores the answers that populations are fitted from, and caches those fits."""
 
 import json
-import sqlite3
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
 from tuner.session.state import Session
 from tuner.storage import stored
+from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
 from tuner.storage.faults import explained
 

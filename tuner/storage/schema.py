@@ -1,6 +1,6 @@
 """The store's tables, and the checks that a file is a store and is undamaged."""
 
-import sqlite3
+from tuner.storage.binding import sqlite3
 
 APPLICATION_ID = int.from_bytes(b"TUNR")
 

@@ -1,7 +1,6 @@
 """The store keeps the patients, and each session's append-only list of events."""
 
 import secrets
-import sqlite3
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from tuner.session import events as ev
 from tuner.session.membership import joins_population
 from tuner.session.state import Session
 from tuner.storage import backups, fittings, library, own_files, populations, stored, summaries
+from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
 from tuner.storage.patient import Hearing, Patient, checked_code
 

@@ -1,6 +1,5 @@
 """Lists show sessions and visits from these summaries, without replaying any events."""
 
-import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from tuner.session.state import State
 from tuner.session.verdict import Verdict
+from tuner.storage.binding import sqlite3
 from tuner.storage.patient import Patient
 
 

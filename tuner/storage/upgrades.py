@@ -1,12 +1,12 @@
 """The steps that bring an older store up to date. The version covers the stored JSON too."""
 
-import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from tuner.errors import StoreError
 from tuner.storage import own_files, schema, version_3
+from tuner.storage.binding import sqlite3
 from tuner.storage.drafts import replacing
 
 

@@ -5,7 +5,6 @@ were worked out anew each time, and a patient had present gains in place of a li
 """
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 from tuner.devices.device import Device
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
+from tuner.storage.binding import sqlite3
 
 Json = dict[str, Any]
 

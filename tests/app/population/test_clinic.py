@@ -1,7 +1,6 @@
 """Who joins the clinic's population, who leaves it, and what a session starts from."""
 
 import json
-import sqlite3
 from contextlib import closing
 from threading import Event
 
@@ -25,6 +24,7 @@ from tuner.devices.device import load_device
 from tuner.errors import CancelledError, InputError
 from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.simulation.patients import HEARING
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME
 
 IDEAL = {"volume": -6, "bass": 7, "treble": -7}
