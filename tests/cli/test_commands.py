@@ -89,6 +89,9 @@ def test_a_simulated_session_is_listed_and_exported(tuner, tmp_path):
     assert outcome["session"] in tuner("--data d sessions").stdout
     tuner("sessions --data d --table answers.csv")
     assert (tmp_path / "answers.csv").read_text("utf-8").count("\n") == 1 + 2 * outcome["pairs"]
+    assert outcome["session"] not in (tmp_path / "answers.csv").read_text("utf-8")
+    tuner("sessions --data d --table answers.csv --identified")
+    assert outcome["session"] in (tmp_path / "answers.csv").read_text("utf-8")
 
     tuner(f"export {outcome['session']} all.JSON --data d")
     tuner(f"export {outcome['session']} trials.txt --data d --format csv")

@@ -129,7 +129,8 @@ def test_every_answer_is_exported_as_one_table(desk, store, finished_record, pic
     pick_file(tmp_path / "answers.csv")
     desk.press(desk.page.backups.export)
     assert "answers.csv" in desk.page.status.text()
-    assert list(ChoiceTable.read(tmp_path / "answers.csv").people) == ["A/12"]
+    (person,) = ChoiceTable.read(tmp_path / "answers.csv").people
+    assert person.startswith("S-")
 
 
 def test_a_bad_backup_is_a_notice(desk, pick_file):

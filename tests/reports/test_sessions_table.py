@@ -1,6 +1,9 @@
 """The table of all sessions, as ``tuner fit`` reads it back."""
 
 import csv
+import io
+import re
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -11,8 +14,11 @@ from tuner.app.exporting import export_table
 from tuner.errors import CancelledError, InputError
 from tuner.readers.observations.answers import NO_PREFERENCE
 from tuner.readers.observations.choices import ChoiceTable
+from tuner.readers.tables.writing import csv_bytes
+from tuner.storage.store import Store
+from tuner.validation import revised
 
-CODES = ["=1+1", "-7", "7", "7.0", "007", "Total", "NA", 'a, "b"; Ö']
+CODES = ["=1+1", "-7", "7", "7.0", "007", "Total", "NA", 'a, "b"; Ö', "x;=2+2", 'x; "@y|-z']
 
 
 def copy_session(store, code, record):
@@ -30,7 +36,7 @@ def outcomes(record):
 def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
     for code in [*CODES, "7"]:
         copy_session(store, code, finished_record)
-    assert export_table(store, tmp_path / "all.csv") == 9
+    assert export_table(store, tmp_path / "all.csv", identified=True).sessions == 11
     table = ChoiceTable.read(tmp_path / "all.csv")
     names = finished_record.session.setup.compared.device.names
     assert table.features == [f"{name}{power}" for name in names for power in ("", "_squared")]
@@ -41,12 +47,12 @@ def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
     settings = np.array([[[option[name] for name in names] for option in pair] for pair in played])
     assert np.array_equal(table.people["Total"].options[..., ::2], settings)
     assert np.allclose(table.people["Total"].options[..., 1::2], settings**2, rtol=1e-9)
-    assert "Simulated listeners among the people: 8" in table.layout
+    assert "Simulated listeners among the people: 10" in table.layout
     assert "\n=" not in (tmp_path / "all.csv").read_text("utf-8")
 
 
 def test_the_releases_devices_and_recordings_share_one_table(old_store, tmp_path):  # noqa: F811
-    export_table(old_store, tmp_path / "all.csv")
+    export_table(old_store, tmp_path / "all.csv", identified=True)
     table, expected = ChoiceTable.read(tmp_path / "all.csv"), {}
     records = [old_store.record(each.session) for each in old_store.summaries()]
     for record in records:
@@ -71,3 +77,72 @@ def test_nothing_is_written_without_answers_or_once_cancelled(store, finished_re
     with pytest.raises(CancelledError):
         export_table(store, tmp_path / "all.csv", stop)
     assert not (tmp_path / "all.csv").exists()
+
+
+def as_real(record, **material):
+    started, *later = record.session.events
+    setup = revised(
+        started.setup, simulated=False, material=revised(started.setup.material, **material)
+    )
+    events = (revised(started, setup=setup), *later)
+    return replace(record, session=replace(record.session, events=events))
+
+
+def exported_rows(store, path):
+    said = str(export_table(store, path))
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines())), said
+
+
+def test_by_default_only_those_who_consent_are_written_and_nothing_leads_to_them(
+    store, finished_record, tmp_path
+):
+    real, path = as_real(finished_record, label="Mrs Jones’s son", noise="f" * 64), tmp_path / "t"
+    for code in ("AGREES", "REFUSES", "WITHDREW", "AGREES"):
+        copy_session(store, code, real)
+    with pytest.raises(InputError, match="has consented"):
+        export_table(store, path)
+    copy_session(store, "ROBOT", finished_record)
+    for code, consents in (("AGREES", True), ("WITHDREW", True), ("WITHDREW", False)):
+        store.set_consent(store.patient(code), consents)
+    rows, said = exported_rows(store, path)
+
+    assert said.endswith("pseudonyms: 3. Patients left out because they have not consented: 2.")
+    people = {(row["subject"], row["listener"]) for row in rows}
+    assert sorted(listener for _, listener in people) == ["real", "simulated"]
+    assert len({row["session"] for row in rows}) == 3
+    subjects = [row["subject"] for row in rows]
+    assert subjects == sorted(subjects)
+    assert list(ChoiceTable.read(path).people) == sorted(set(subjects))
+    day = f"{finished_record.session.started.at:%Y-%m-%d}"
+    clues = [*store.codes(), *(each.session for each in store.summaries()), "Jones", day]
+    assert [clue for clue in clues if clue in path.read_text("utf-8")] == []
+
+
+def test_a_pseudonym_outlasts_a_new_code_and_does_not_come_from_the_code(
+    store, finished_record, tmp_path
+):
+    copy_session(store, "P-1", finished_record)
+    first, _ = exported_rows(store, tmp_path / "t")
+    store.rename_patient(store.patient("P-1"), "P-2")
+    assert exported_rows(store, tmp_path / "t")[0] == first
+    with Store(tmp_path / "other") as other:
+        copy_session(other, "P-1", finished_record)
+        assert exported_rows(other, tmp_path / "t")[0][0]["subject"] != first[0]["subject"]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_no_text_is_a_formula_whatever_the_list_separator(separator):
+    texts = [
+        f"{before}{gap}{sign}2+2"
+        for before in ("", "x;", "x,", "x\t", "x|", "x\n", "x\r", '";', "-1;")
+        for gap in ("", " ", '"', '""')
+        for sign in "=+-@"
+    ]
+    written = csv_bytes([text, "a", text] for text in texts).decode("utf-8-sig")
+    rows = csv.reader(io.StringIO(written, newline=""), delimiter=separator)
+    assert [cell for row in rows for cell in row if re.match(r"\s*[=+@-]", cell)] == []
+
+
+def test_figures_and_plain_words_are_written_as_they_are():
+    cells = ["-1.5", "-2e-07", "+0.03 ± 0.01", "-inf", "P-1", "a - b", -3]
+    assert csv_bytes([cells], "utf-8").decode().strip() == ",".join(map(str, cells))

@@ -1,6 +1,8 @@
 """A visit can be exported in these formats, and all sessions as one table."""
 
+import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +12,7 @@ from threading import Event
 from tuner.app.kinds import kind_of
 from tuner.app.library.catalogue import Library
 from tuner.app.sample_export import sample_wav
+from tuner.audio.stimuli.sounds import bundled_clips
 from tuner.devices.options import Option
 from tuner.errors import InputError, require_not_cancelled
 from tuner.readers.files import write_bytes
@@ -94,24 +97,70 @@ def choose(known: dict[str, Format], path: Path, name: str | None) -> Format:
     return known[wanted]
 
 
-def export_table(store: Store, path: Path, stop: Event | None = None) -> int:
-    """Write every session's answers as one table, and return the number of sessions with any."""
-    exported = []
+@dataclass(frozen=True)
+class ExportedTable:
+    path: Path
+    identified: bool
+    sessions: int
+    patients_left_out: int
 
-    def records() -> Iterator[Record]:
-        for summary in store.summaries():
+    def __str__(self) -> str:
+        names = "by patient code" if self.identified else "under pseudonyms"
+        said = f"Sessions written to {self.path}, {names}: {self.sessions}."
+        if self.patients_left_out:
+            said += f" Patients left out because they have not consented: {self.patients_left_out}."
+        return said
+
+
+def export_table(
+    store: Store, path: Path, stop: Event | None = None, *, identified: bool = False
+) -> ExportedTable:
+    """Write the answers of consenting and simulated listeners as one table, under pseudonyms.
+
+    An ``identified`` table holds everyone's, by code.
+    """
+    summaries, pseudonyms, exported = store.summaries(), store.populations.pseudonyms(), []
+    held = [each for each in summaries if identified or each.session in pseudonyms]
+    left_out = len({each.patient for each in summaries} - {each.patient for each in held})
+    if not identified:
+        # The order of the visits would tell who is who.
+        held.sort(key=lambda each: pseudonyms[each.session])
+
+    def records() -> Iterator[tuple[Record, dict[str, str]]]:
+        begun = Counter[str]()
+        for summary in held:
             require_not_cancelled(stop)
-            record = store.record(summary.session)
+            record, name = store.record(summary.session), pseudonyms.get(summary.session, "")
+            begun[name] += 1
             if record.session.answered_trials:
                 exported.append(record.id)
-                yield record
+                yield record, {} if identified else _masks(record, name, begun[name])
 
     def features(record: Record, options: Sequence[Option]) -> Described:
         subject = record.session.setup.compared.subject
         return kind_of(subject).table_features(subject, options)
 
     table = sessions_table(records(), features)
+    if not exported and left_out:
+        raise InputError(
+            "No patient who has answered has consented, so there is no table to export: "
+            "record their consent on the Patients page"
+        )
     if not exported:
         raise InputError("No session has an answer yet, so there is no table to export")
     write_bytes(path, table)
-    return len(exported)
+    return ExportedTable(path, identified, len(exported), left_out)
+
+
+def _masks(record: Record, pseudonym: str, number: int) -> dict[str, str]:
+    """Give a cell in place of each one that could lead to the patient.
+
+    Reports print the session's id beside the code, the clinic's diary says who came at what time,
+    and a sound that the clinic added may be named after the patient who brought it.
+    """
+    material = record.session.setup.material
+    masks = {"subject": pseudonym, "patient": pseudonym, "session": f"{pseudonym}-{number}"}
+    if not material.clips <= bundled_clips().keys():
+        digest = hashlib.sha256("".join(sorted(material.clips)).encode()).hexdigest()
+        masks["sound"] = f"{material.sound_type} {digest[:6]}"
+    return masks | {"time": ""}

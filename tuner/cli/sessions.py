@@ -19,14 +19,22 @@ def sessions(
     data: Data = None,
     as_json: Json = False,
     table: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Write every answer, for tuner fit choices.")
+        Path | None, typer.Option(metavar="CSV", help="Write the answers, for tuner fit choices.")
     ] = None,
+    identified: Annotated[
+        bool,
+        typer.Option(
+            "--identified",
+            help="Put every patient in the table, by code. "
+            "Otherwise it holds those who consented, under pseudonyms.",
+        ),
+    ] = False,
 ) -> None:
-    """List the stored sessions, or write all their answers as one table."""
+    """List the stored sessions, or write their answers as one table."""
     from tuner.storage.store import Store
 
     if table:
-        _write_table(data, table)
+        _write_table(data, table, identified)
         if not as_json:
             return
     found = []
@@ -71,14 +79,14 @@ def export(
         write_export(store, store.record(session).id, file, format_name)
 
 
-def _write_table(data: Path | None, path: Path) -> None:
+def _write_table(data: Path | None, path: Path, identified: bool) -> None:
     from tuner.app.exporting import export_table
     from tuner.storage.store import Store
 
     if reason := _why_no_records(data):
         raise InputError(reason)
     with Store(data) as store:
-        remark(f"Sessions written to {path}: {export_table(store, path)}")
+        remark(str(export_table(store, path, identified=identified)))
 
 
 def _why_no_records(data: Path | None) -> str | None:

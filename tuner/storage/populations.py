@@ -77,6 +77,15 @@ class Populations:
                 for patient, session, consented, answers, _ in rows
             ]
 
+    def pseudonyms(self) -> dict[str, str]:
+        """Give the listener's pseudonym for each session that may be shared, keyed by its id."""
+        with self._database.transaction() as sql:
+            rows = sql.execute(
+                "SELECT sessions.id, pseudonym FROM sessions JOIN patients "
+                "ON patients.id = patient WHERE consented IS NOT NULL OR simulated"
+            )
+            return dict(rows.fetchall())
+
     def imported(self, topic: Topic) -> str | None:
         with self._database.transaction() as sql:
             row = sql.execute("SELECT imported FROM topics WHERE key = ?", (topic.key,)).fetchone()

@@ -2,8 +2,10 @@
 
 Until then a session named one of two sets of rules, and its reports worked from that set. Its fits
 were worked out anew each time, and a patient had present gains in place of a list of fittings.
+Patients also gain pseudonyms, and the store a memory of deletions and withdrawals of consent.
 """
 
+import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,6 +15,7 @@ from typing import Any, NamedTuple
 from tuner.devices.device import Device
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
+from tuner.storage import tombstones
 from tuner.storage.binding import sqlite3
 
 Json = dict[str, Any]
@@ -23,6 +26,16 @@ _FITTINGS = (
     "CREATE TABLE fittings (id INTEGER PRIMARY KEY, "
     "patient INTEGER NOT NULL REFERENCES patients ON DELETE CASCADE, body TEXT NOT NULL)",
     "CREATE INDEX fittings_by_patient ON fittings (patient)",
+)
+_NEW_PSEUDONYM = "UPDATE patients SET pseudonym = 'S-' || lower(hex(randomblob(6)))"
+_IDENTITIES = (
+    "ALTER TABLE patients ADD pseudonym TEXT",
+    "ALTER TABLE patients ADD fingerprint TEXT",
+    _NEW_PSEUDONYM,
+    "CREATE TRIGGER pseudonyms AFTER INSERT ON patients WHEN new.pseudonym IS NULL "
+    f"BEGIN {_NEW_PSEUDONYM} WHERE id = new.id; END",
+    "CREATE TABLE deletions (mark TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE withdrawals (mark TEXT PRIMARY KEY, at TEXT NOT NULL) WITHOUT ROWID",
 )
 
 
@@ -55,8 +68,9 @@ _OLD_RULES = {
 
 
 def upgrade(sql: sqlite3.Connection) -> None:
-    for statement in _FITTINGS:
+    for statement in (*_FITTINGS, *_IDENTITIES):
         sql.execute(statement)
+    _identify_patients(sql)
     for patient, hearing in sql.execute("SELECT id, hearing FROM patients").fetchall():
         sessions = sql.execute(
             "SELECT id, visit, simulated FROM sessions WHERE patient = ? ORDER BY rowid", [patient]
@@ -69,6 +83,28 @@ def upgrade(sql: sqlite3.Connection) -> None:
         with suppress(*_DAMAGE):
             simulated = bool(sessions) and all(each for _, _, each in sessions)
             _upgrade_patient(sql, patient, json.loads(hearing) | {"simulated": simulated}, produced)
+
+
+def _identify_patients(sql: sqlite3.Connection) -> None:
+    """Let a patient be found in a copy of the store that is upgraded apart from this one.
+
+    Their sessions do that, if the copy has any. Otherwise their fingerprint does, which is too
+    short to be worked back to the code and the thresholds that it is made from.
+    """
+    rows = sql.execute("SELECT id, folded, hearing, consented FROM patients").fetchall()
+    for patient, code, hearing, consented in rows:
+        with suppress(*_DAMAGE):
+            if points := sorted(
+                (each["ear"], each["frequency_hz"], float(each["level_db_hl"]))
+                for each in json.loads(hearing)["audiogram"]["thresholds"]
+            ):
+                digest = hashlib.sha256(json.dumps([code, points]).encode()).hexdigest()
+                sql.execute(
+                    "UPDATE patients SET fingerprint = ? WHERE id = ?",
+                    (f"{patient}:{digest[:6]}", patient),
+                )
+        if not consented:
+            tombstones.note_withdrawal(sql, patient)
 
 
 def _upgraded_session(sql: sqlite3.Connection, session: str) -> list[Json]:

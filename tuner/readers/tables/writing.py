@@ -7,21 +7,33 @@ from collections.abc import Iterable
 
 MARK_HEADINGS = ("session", "patient", "listener", "calibration", "verdict", "format", "goal")
 """Every table that Tuner exports has these columns, which say what session a row came from."""
-_FORMULA_MARK = r"[=+@\t\r-]"
+_CELL_START = r"(?:^|(?<=[,;|\t\r\n]))"
+"""A spreadsheet that expects another list separator begins a cell there, even inside quotes."""
+_FORMULA = r'(?=[ "]*[=+@\t\r-])'
+_UNMARKED = re.compile(_CELL_START + _FORMULA)
+_MARKED = re.compile(f"{_CELL_START}'{_FORMULA}")
+_FIGURE = re.compile(r"[-+]?([\d.,]+(e[-+]?\d+)?|inf)( ± [\d.]+)?%?", re.IGNORECASE)
 
 
 def csv_bytes(rows: Iterable[Iterable[object]], encoding: str = "utf-8-sig") -> bytes:
-    """The default encoding has a byte order mark, without which Excel garbles accents."""
+    """Write a table in which no cell is a formula.
+
+    The default encoding has a byte order mark, without which Excel garbles accents.
+    """
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text).writerows(map(_harmless, row) for row in rows)
     return text.getvalue().encode(encoding)
 
 
 def as_text(cell: str) -> str:
-    """Mark the user's text so that a spreadsheet does not run it as a formula."""
-    return f"'{cell}" if re.match(_FORMULA_MARK, cell) else cell
+    """Mark the user's text so that a spreadsheet takes no part of it for a formula or a sign."""
+    return _UNMARKED.sub("'", cell)
 
 
 def unmarked(cell: str) -> str:
     """Undo ``as_text``."""
-    return re.sub(f"^'(?={_FORMULA_MARK})", "", cell)
+    return _MARKED.sub("", cell)
+
+
+def _harmless(cell: object) -> object:
+    return as_text(cell) if isinstance(cell, str) and not _FIGURE.fullmatch(cell) else cell

@@ -1,7 +1,7 @@
 """Exports many sessions as one table of choices, which ``tuner fit`` reads as it is."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tuner.devices.device import Device
@@ -52,17 +52,19 @@ def recording_features(recordings: RecordingSet, options: Sequence[Option]) -> D
 
 
 def sessions_table(
-    records: Iterable[Record], features_of: Callable[[Record, Sequence[Option]], Described]
+    records: Iterable[tuple[Record, Mapping[str, str]]],
+    features_of: Callable[[Record, Sequence[Option]], Described],
 ) -> bytes:
     """Export a row for each option of each answer that counts.
 
+    Each record comes with any cells that are to stand in place of its own, by heading.
     A feature that a session does not have is 0 in both options, so it bears on no choice there.
     Each session becomes text as soon as it is read, and is padded once all the columns are known.
     """
     devices: dict[Feature, str] = {}
     asked: Counter[str] = Counter()
     blocks = []
-    for record in records:
+    for record, masks in records:
         trials, compared = record.session.answered_trials, record.session.setup.compared
         options = record.session.as_heard(trials)
         described = features_of(record, options)
@@ -70,7 +72,7 @@ def sessions_table(
             devices.setdefault(feature, compared.subject.title)
         absent = [0.0] * len(options)
         values = zip(*(described.get(feature, absent) for feature in devices), strict=True)
-        rows = zip(_labels(record, asked[record.patient]), values, strict=True)
+        rows = zip(_labels(record, masks, asked[record.patient]), values, strict=True)
         asked[record.patient] += len(trials)
         text = csv_bytes(([*labels, *(f"{x:.10g}" for x in row)] for labels, row in rows), "utf-8")
         blocks.append((text, len(devices)))
@@ -79,7 +81,7 @@ def sessions_table(
     return b"".join([header, *padded])
 
 
-def _labels(record: Record, asked_before: int) -> Iterable[list[object]]:
+def _labels(record: Record, masks: Mapping[str, str], asked_before: int) -> Iterable[list[object]]:
     """Give the cells under ``LAB_LABELS`` for each option. A patient's trials are numbered on."""
     setup = record.session.setup
     common = {name: mark(record) for name, mark in MARKS.items()} | {
@@ -98,7 +100,7 @@ def _labels(record: Record, asked_before: int) -> Iterable[list[object]]:
         }
         for place, option in enumerate(OPTION_NAMES):
             cells |= {"option": option, "chosen": int(each.choice == place)}
-            yield [cells[name] for name in LAB_LABELS]
+            yield [masks.get(name, cells[name]) for name in LAB_LABELS]
 
 
 def _headings(devices: dict[Feature, str]) -> list[str]:
@@ -115,4 +117,4 @@ def _headings(devices: dict[Feature, str]) -> list[str]:
 
 
 def _one_line(text: str) -> str:
-    return as_text(" ".join(text.split()))
+    return " ".join(text.split())
