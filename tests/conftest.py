@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.storage.spoiling import derive_keys_in
 from tuner.app import stimuli
 from tuner.app.running.runner import Runner
 from tuner.audio.playback.player import SilentPlayer
@@ -23,6 +24,9 @@ from tuner.simulation.patients import SimulatedPatient
 from tuner.storage.store import Store
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# No test, and no program that a test starts, may use the developer's passphrase or keyring.
+os.environ.pop("TUNER_PASSPHRASE", None)
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 settings.register_profile("tuner", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("tuner")
 
@@ -81,6 +85,14 @@ def store(tmp_path):
         with opened._database.transaction() as sql:
             sql.execute("PRAGMA synchronous = OFF")
         yield opened
+
+
+@pytest.fixture
+def quick_keys():
+    """A key takes a fifth of a second to derive, on purpose, but not in a test that uses this."""
+    usual = derive_keys_in(2)
+    yield
+    derive_keys_in(usual)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QProgressBar, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QProgressBar
 
 from tests.reports.test_sessions_table import copy_session
 from tests.storage.spoiling import execute, overwrite_table
@@ -42,7 +42,7 @@ class Desk:
         return self.page.patients.codes
 
     def press(self, button, *replies):
-        """A reply is a button's text, a key, or text to type and enter, in a list."""
+        """A reply is a button's text, a key, or a list of texts to type and enter."""
         self.replies = list(replies)
         assert button.isVisible()
         self.qtbot.keyClick(button, Key.Key_Space)
@@ -55,11 +55,12 @@ class Desk:
         labels = dialog.findChildren(QLabel)
         self.read.append(" ".join(label.text() for label in labels))
         match self.replies.pop(0) if self.replies else Key.Key_Escape:
-            case [typed]:
-                dialog.findChild(QLineEdit).setText(typed)
+            case [*typed]:
+                for line, text in zip(dialog.findChildren(QLineEdit), typed, strict=True):
+                    line.setText(text)
                 self.qtbot.keyClick(dialog.findChild(QLineEdit), Key.Key_Return)
             case str(text):
-                buttons = {each.text(): each for each in dialog.findChildren(QPushButton)}
+                buttons = {each.text(): each for each in dialog.findChildren(QAbstractButton)}
                 self.qtbot.keyClick(buttons[text], Key.Key_Space)
             case key:
                 self.qtbot.keyClick(dialog.focusWidget(), key)
@@ -114,7 +115,7 @@ def test_abandoning_is_announced(desk):
 
 def test_a_restore_says_where_the_replaced_records_are(desk, pick_file, tmp_path):
     pick_file(tmp_path / "backup.sqlite")
-    desk.press(desk.page.backups.back_up)
+    desk.press(desk.page.backups.back_up, "Do not lock it")
     assert "backup.sqlite" in desk.page.status.text()
     desk.press(desk.page.record.delete, "Delete")
     desk.press(desk.page.backups.restore, "Restore")
@@ -188,10 +189,12 @@ def test_a_patient_with_damaged_data_can_still_be_deleted(desk, store, spoil):
     assert (store.codes(), len(store.summaries())) == (["<b>Ö", "=1+1"], 2)
 
 
-def test_deletion_names_the_copy_that_an_upgrade_kept(desk, store):
+def test_deletion_names_and_deletes_the_copy_that_an_upgrade_kept(desk, store):
     (copy := store.folder / "tuner-before-version-2.sqlite").touch()
     desk.press(desk.page.record.delete, "Cancel")
-    assert copy.name in desk.read[-1]
+    assert (copy.name in desk.read[-1], copy.exists()) == (True, True)
+    desk.press(desk.page.record.delete, "Delete")
+    assert not copy.exists()
 
 
 def test_start_up_offers_to_restore_a_damaged_store(desk, store, tmp_path, pick_file, monkeypatch):
@@ -230,7 +233,8 @@ def test_tab_reaches_every_control_and_each_has_a_name(desk, qtbot):
         page.record.rename,
         page.record.delete,
     ]
-    for control in [*order, page.backups.export, page.backups.back_up, page.backups.restore]:
+    bar = page.backups
+    for control in [*order, bar.export, bar.back_up, bar.restore, bar.passphrase]:
         assert desk.window.focusWidget() is control
         assert QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
         qtbot.keyClick(control, Key.Key_Tab)

@@ -1,14 +1,16 @@
 """Real ways in which a store comes to harm."""
 
+import itertools
 import multiprocessing
 import os
 import signal
+import sys
 import warnings
 from contextlib import closing, contextmanager
 
 import pytest
 
-from tuner.storage import backups, upgrades
+from tuner.storage import backups, connection, upgrades
 from tuner.storage.binding import sqlite3
 from tuner.storage.store import Store
 
@@ -16,11 +18,20 @@ CAN_FORK = hasattr(os, "fork")
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 """On Windows, SIGTERM ends a process at once, and becomes its exit code."""
 KILLED = -KILL if CAN_FORK else KILL
+FOLDER_CHANGES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir")
+STEPS_THAT_WRITE = ("PRAGMA journal_mode", "PRAGMA copy", "SELECT sqlcipher", "COMMIT", "DETACH")
 
 
 def execute(path, statement):
     with closing(sqlite3.connect(path)) as connection, connection:
         return connection.execute(statement).fetchall()
+
+
+def derive_keys_in(rounds):
+    """Set this for the whole process, and return what it was."""
+    [(before,)] = execute(":memory:", "PRAGMA cipher_default_kdf_iter")
+    execute(":memory:", f"PRAGMA cipher_default_kdf_iter = {rounds}")
+    return before
 
 
 def overwrite_table(path, table):
@@ -88,6 +99,31 @@ def die_in_an_upgrade(folder):
 def die_backing_up(folder, backup):
     backups._check = die
     Store(folder).back_up(backup)
+
+
+def die_rewriting(folder, old, new, moment, backup=None):
+    """Die at this moment, among the statements that write and the changes to a folder.
+
+    With a backup, restore that instead. If the work has fewer moments, the child ends as usual.
+    """
+    derive_keys_in(2)
+    store, moments, opened = Store(folder, old), itertools.count(), connection._opened
+
+    def tick(*_):
+        if next(moments) == moment:
+            die()
+
+    def watched(*arguments, **options):
+        sql = opened(*arguments, **options)
+        sql.set_trace_callback(lambda text: text.startswith(STEPS_THAT_WRITE) and tick())
+        return sql
+
+    connection._opened = watched
+    sys.addaudithook(lambda event, _: event in FOLDER_CHANGES and tick())
+    if backup:
+        store.restore(backup)
+    else:
+        store.change_passphrase(new)
 
 
 def write_until_killed(folder, code, events, pipe):

@@ -10,7 +10,7 @@ from tests.storage.spoiling import (
     overwrite_table,
 )
 from tuner.errors import InputError, StoreError, TunerError
-from tuner.storage import backups, database, own_files
+from tuner.storage import backups, connection, own_files
 from tuner.storage.store import FILE_NAME, Store
 
 
@@ -80,7 +80,7 @@ def test_a_store_damaged_in_a_crash_is_restored_and_what_its_log_held_is_kept(
 
 
 def test_a_store_is_not_replaced_under_another_program(store, backup, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE_S", 0)
+    monkeypatch.setattr(connection, "PATIENCE_S", 0)
     with Store(store.folder), pytest.raises(StoreError, match="in use by another"):
         store.restore(backup)
     assert store.codes() == ["LATER", "EARLIER"]

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from tuner.errors import InputError, StoreError
-from tuner.storage import database
+from tuner.storage import connection
 from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME, Store
 
@@ -60,6 +60,18 @@ def test_deletion_leaves_no_byte_of_the_patient(store, enrol, events):
     assert (store.patient("STAYS"), store.summaries()) == (kept, [])
 
 
+def test_deletion_removes_the_copies_that_upgrades_and_restores_kept(store, tmp_path):
+    patient = store.add_patient("Secret-Code")
+    store.back_up(tmp_path / "backup")
+    kept = store.restore(tmp_path / "backup")
+    damaged = b"noise" + kept.read_bytes()
+    for name in (f"{kept.name}-wal", f"{kept.name}-journal", "tuner-before-version-2.sqlite"):
+        (store.folder / name).write_bytes(damaged)
+    (theirs := store.folder / f"{kept.name}.txt").write_text("A note")
+    store.delete_patient(patient)
+    assert (b"Secret-Code" in bytes_in(store.folder), theirs.exists()) == (False, True)
+
+
 def test_deletion_reaches_rows_that_have_moved_between_pages(store):
     draw = random.Random(40)  # With secure_delete alone, the 69th code survives in SQLite 3.40.
     patients = [store.add_patient(draw.randbytes(draw.randint(8, 20)).hex()) for _ in range(300)]
@@ -69,7 +81,7 @@ def test_deletion_reaches_rows_that_have_moved_between_pages(store):
 
 
 def test_deletion_says_when_a_reader_keeps_traces_alive(tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE_S", 0)
+    monkeypatch.setattr(connection, "PATIENCE_S", 0)
     with Store(tmp_path) as store, closing(sqlite3.connect(tmp_path / FILE_NAME)) as reader:
         patient = store.add_patient("P-1")
         reader.executescript("BEGIN; SELECT * FROM patients;")

@@ -85,6 +85,18 @@ def test_a_backup_of_version_1_and_the_kept_copy_restore_through_the_upgrades(
     assert backup.read_bytes() == before
 
 
+def test_a_store_of_version_1_can_be_locked_and_its_backup_restored_into_it(
+    release, old, quick_keys
+):
+    with Store(old.parent) as store:
+        sessions = store.summaries()
+        store.change_passphrase("a passphrase")
+        assert (store.summaries(), kept_copies(store.folder)) == (sessions, [])
+        store.restore(release / "backup.sqlite")
+        assert store.summaries() == sessions
+        assert not any(b"CREATE TABLE" in path.read_bytes() for path in old.parent.iterdir())
+
+
 @pytest.mark.parametrize("dying", [die_copying_for_an_upgrade, die_in_an_upgrade])
 @pytest.mark.parametrize("journal", ["WAL", "DELETE"])
 def test_a_killed_upgrade_leaves_the_store_as_it_was_and_runs_again(

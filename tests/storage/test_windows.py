@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
@@ -80,7 +80,7 @@ def test_the_journal_of_a_crash_on_a_share_is_not_played_into_a_restored_store(
         crashed = shutil.copytree(on_a_share, tmp_path / "crashed")
     # This check would roll the journal back first, unless the store were too damaged for that.
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(backups, "_check_unused", lambda store: None)
+        patch.setattr(backups, "_held", lambda *_: nullcontext())
         kept = backups.restore(crashed / FILE_NAME, tmp_path / "backup")
     with Store(crashed) as restored:
         assert restored.codes() == ["EARLIER"]

@@ -36,7 +36,10 @@ def open_app(
     ] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Find the hearing-aid setting that a patient prefers. With no command, opens the app."""
+    """Find the hearing-aid setting that a patient prefers. With no command, opens the app.
+
+    TUNER_PASSPHRASE in the environment opens a locked store, and locks a new one.
+    """
     if version:
         typer.echo(f"tuner {__version__}")
         raise typer.Exit

@@ -2,20 +2,20 @@
 
 import os
 import shutil
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from threading import Event
 
 from tuner.errors import InputError, StoreError, require_not_cancelled
-from tuner.storage import database, own_files, populations, schema
+from tuner.storage import connection, own_files, populations, schema
 from tuner.storage.binding import sqlite3
 from tuner.storage.drafts import DRAFT_PREFIX, replacing
 from tuner.storage.faults import IN_USE, DamagedError, cause, explained
 from tuner.storage.upgrades import upgrade
 
-_SQLITE_HEADER = b"SQLite format 3\0"
 _HIDDEN_DRAFT_PREFIX = ".tuner-draft-"
 """Tuner 0.1.0 gave its drafts this name, and a crash may have left some."""
 
@@ -25,7 +25,14 @@ def suggested_name() -> str:
     return f"tuner-backup-{datetime.now().astimezone():%Y-%m-%d}.sqlite"
 
 
-def back_up(store: Path, path: Path, stop: Event | None = None) -> None:
+def back_up(
+    store: Path,
+    path: Path,
+    stop: Event | None = None,
+    *,
+    store_passphrase: str | None = None,
+    backup_passphrase: str | None = None,
+) -> None:
     """Copy the store, which may be in use. A failure leaves an older file at the path whole."""
     with explained(path):
         if Path(os.path.realpath(path)).parent.samefile(store.parent):
@@ -37,38 +44,48 @@ def back_up(store: Path, path: Path, stop: Event | None = None) -> None:
         with ExitStack() as last, replacing(target) as draft:
             last.callback(_record_draft_location(draft, store.parent).unlink, missing_ok=True)
             try:
-                with (
-                    explained(path),
-                    closing(sqlite3.connect(store)) as source,
-                    database.interruptible(source, stop),
-                ):
-                    source.execute("VACUUM INTO ?", (str(draft),))
-                    _check(draft, path, stop)
+                with explained(path):
+                    with (
+                        closing(connection.connect(store, store_passphrase)) as source,
+                        connection.interruptible(source, stop),
+                    ):
+                        connection.export(source, draft, backup_passphrase)
+                    with closing(connection.connect(draft, backup_passphrase)) as copy:
+                        _check(copy, path, stop)
             except DamagedError as error:
                 raise DamagedError(store) from error
 
 
-def restore(store: Path, backup: Path, stop: Event | None = None) -> Path:
+def restore(
+    store: Path,
+    backup: Path,
+    stop: Event | None = None,
+    *,
+    store_passphrase: str | None = None,
+    backup_passphrase: str | None = None,
+) -> Path:
     """Replace a closed store, even a damaged one, with a backup.
 
-    The replaced store is kept, and its new path is returned.
+    The store keeps its own passphrase, or its lack of one. The replaced store is kept, and its new
+    path is returned.
     """
     _check_header(store, backup)
     with explained(store), replacing(store) as draft, ExitStack() as on_failure:
-        _copy(backup, draft)
-        try:
-            with explained(store):
-                _check(draft, backup, stop)
-        except DamagedError as error:
-            raise InputError(f"{backup} is damaged: choose another backup") from error
-        _check_unused(store)
+        with _blaming(backup, store):
+            _draft_from(backup, backup_passphrase, draft, store_passphrase, stop)
+        with (
+            _held(store, store_passphrase),
+            _blaming(backup, store),
+            closing(connection.connect(draft, store_passphrase)) as new,
+        ):
+            _check(new, backup, stop)
         kept = _name_for_replaced(store.parent)
-        for part in (kept, *_journals(kept)):
+        for part in (kept, *connection.journals(kept)):
             on_failure.callback(part.unlink, missing_ok=True)
         _copy(store, kept)
         require_not_cancelled(stop)
         on_failure.pop_all()
-        for journal in _journals(store):
+        for journal in connection.journals(store):
             journal.unlink(missing_ok=True)
     return kept
 
@@ -101,36 +118,75 @@ def _check_header(store: Path, backup: Path) -> None:
     try:
         if backup.samefile(store):
             raise InputError(f"{backup} is the store that is in use: choose a backup")
+        if connection.is_plain(backup) or connection.is_locked(backup):
+            return
         if backup.is_file():
-            with backup.open("rb") as file:
-                if file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
-                    return
+            backup.open("rb").close()  # This raises the reason why it could not be read, if any.
     except OSError as error:
         raise InputError(f"{backup} cannot be read ({error.strerror}): check the path") from error
     raise InputError(f"{backup} is not a Tuner backup, or is damaged: choose another file")
 
 
-def _check(draft: Path, name: Path, stop: Event | None) -> None:
-    """Check that the draft opens as an undamaged store, and merge its write-ahead log into it."""
-    with closing(sqlite3.connect(draft)) as connection, database.interruptible(connection, stop):
-        if not schema.is_ours(connection):
+@contextmanager
+def _blaming(backup: Path, store: Path) -> Iterator[None]:
+    """Put any damage down to the backup, and any other fault to the store's disk."""
+    try:
+        with explained(store):
+            yield
+    except DamagedError as error:
+        raise InputError(f"{backup} is damaged: choose another backup") from error
+
+
+def _draft_from(
+    backup: Path,
+    its_passphrase: str | None,
+    draft: Path,
+    passphrase: str | None,
+    stop: Event | None,
+) -> None:
+    """Copy the backup under the store's passphrase, so that a locked store gets no plain draft."""
+    if not passphrase and connection.is_plain(backup):
+        _copy(backup, draft)
+        return
+    with (
+        closing(connection.connect_to_read(backup, its_passphrase)) as source,
+        connection.interruptible(source, stop),
+    ):
+        if not schema.has_intact_pages(source):
+            raise DamagedError(backup)
+        connection.export(source, draft, passphrase)
+
+
+def _check(draft: sqlite3.Connection, name: Path, stop: Event | None) -> None:
+    """Check that the draft is an undamaged store, and merge its write-ahead log into it."""
+    with connection.interruptible(draft, stop):
+        if not schema.is_ours(draft):
             raise InputError(f"{name} is not a Tuner backup: choose another file")
-        upgrade(connection, name, keep_copy=False)
-        with connection:
-            populations.drop_broken(connection)
-        if not schema.is_intact(connection):
+        upgrade(draft, name, keep_copy=False)
+        with draft:
+            populations.drop_broken(draft)
+        if not schema.is_intact(draft):
             raise DamagedError(name)
-        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        draft.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _check_unused(store: Path) -> None:
-    """Refuse a store that another program has open, which would go on writing to the old file."""
-    with closing(sqlite3.connect(store, database.PATIENCE_S)) as connection:
+@contextmanager
+def _held(store: Path, passphrase: str | None) -> Iterator[sqlite3.Connection | None]:
+    """Open the store that is to be replaced, or give ``None`` if it is too damaged to open.
+
+    It is refused if another program has it open, which would go on writing to the old file.
+    """
+    with ExitStack() as held:
         try:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;")
-        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            old = held.enter_context(closing(connection.connect(store, passphrase)))
+            connection.hold_alone(old)
+        except (sqlite3.DatabaseError, UnicodeDecodeError, DamagedError) as error:
             if cause(error) == sqlite3.SQLITE_BUSY:
                 raise StoreError(f"{store} {IN_USE}") from error
+        else:
+            yield old
+            return
+    yield None
 
 
 def _name_for_replaced(folder: Path) -> Path:
@@ -141,12 +197,10 @@ def _name_for_replaced(folder: Path) -> Path:
 
 def _copy(source: Path, target: Path) -> None:
     """Copy a database byte for byte, with any journal that a crash has left."""
-    for part, copy in ((source, target), *zip(_journals(source), _journals(target), strict=True)):
+    for part, copy in (
+        (source, target),
+        *zip(connection.journals(source), connection.journals(target), strict=True),
+    ):
         if part.exists():
             with replacing(copy) as draft:
                 shutil.copyfile(part, draft)
-
-
-def _journals(path: Path) -> list[Path]:
-    """Return the paths of the write-ahead log and of the rollback journal."""
-    return [path.with_name(f"{path.name}-{kind}") for kind in ("wal", "journal")]

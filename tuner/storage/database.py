@@ -3,30 +3,16 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from tuner.errors import StoreError
 from tuner.storage.binding import sqlite3
+from tuner.storage.connection import connect, interruptible, is_locked
 from tuner.storage.faults import IN_USE, DamagedError, explained
 from tuner.storage.upgrades import upgrade
 
-PATIENCE_S = 5.0
-"""How long to wait for another program to let go of the store."""
-
-
-_STEPS_BETWEEN_STOP_CHECKS = 100
 _SMALLEST_STORE_BYTES = 512
-
-
-@contextmanager
-def interruptible(connection: sqlite3.Connection, stop: threading.Event | None) -> Iterator[None]:
-    """Make any statement within the block fail and roll back once ``stop`` is set."""
-    connection.set_progress_handler(stop.is_set if stop else None, _STEPS_BETWEEN_STOP_CHECKS)
-    try:
-        yield
-    finally:
-        connection.set_progress_handler(None, 0)
 
 
 def create_private(path: Path) -> None:
@@ -45,16 +31,17 @@ def create_private(path: Path) -> None:
 class Database:
     """A connection that threads may share. Once a transaction has ended, it is on the disk."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, passphrase: str | None = None) -> None:
         self.path = path
         self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = _connect(path)
+        self._connection: sqlite3.Connection | None = _connect(path, passphrase)
+        self.passphrase = passphrase if is_locked(path) else None
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Commit the block's statements together, or roll them back if it raises."""
         with self._lock, explained(self.path):
-            self._connection = self._connection or _connect(self.path)
+            self._connection = self._connection or _connect(self.path, self.passphrase)
             with self._connection:
                 yield self._connection
 
@@ -67,19 +54,27 @@ class Database:
         with self.transaction() as sql:
             try:
                 with interruptible(sql, stop):
-                    sql.execute("VACUUM")
+                    # The whole store need not fit in memory, since this temporary file is locked
+                    # as the store is. Those of other statements would be plain.
+                    sql.executescript("PRAGMA temp_store = FILE; VACUUM;")
             finally:
+                sql.execute("PRAGMA temp_store = MEMORY")
                 blocked, *_ = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if blocked:
             raise StoreError(f"{self.path} {IN_USE}")
 
     @contextmanager
     def released(self) -> Iterator[None]:
-        """Let go of the file, so that it can be replaced. The next transaction opens it again."""
+        """Let go of the file, so that it can be replaced, and then open it again."""
         with self._lock:
             self.close()
             self._connection = None
-            yield
+            try:
+                yield
+            finally:
+                # A key is slow to derive, so this is not left to the thread that next reads.
+                with suppress(StoreError):
+                    self._connection = _connect(self.path, self.passphrase)
 
     def close(self) -> None:
         with self._lock:
@@ -87,7 +82,7 @@ class Database:
                 self._connection.close()
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path, passphrase: str | None) -> sqlite3.Connection:
     # SQLite takes an empty file for a new database. A marker stands beside the store while it is
     # being made, so that one which was cut to nothing can be told from one which was never filled.
     being_made = path.with_name(f"{path.name}-new")
@@ -97,12 +92,12 @@ def _connect(path: Path) -> sqlite3.Connection:
             create_private(path)
         elif not being_made.exists() and path.stat().st_size < _SMALLEST_STORE_BYTES:
             raise DamagedError(path)
-        connection = sqlite3.connect(path, PATIENCE_S, check_same_thread=False)
+        connection = connect(path, passphrase)
         on_failure.callback(connection.close)
         connection.executescript(
             "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
         )
-        upgrade(connection, path, keep_copy=True)
+        upgrade(connection, path, passphrase, keep_copy=True)
         being_made.unlink(missing_ok=True)
         journal_mode = "DELETE" if _is_on_windows_share(path) else "WAL"
         connection.executescript(f"PRAGMA journal_mode = {journal_mode}; PRAGMA foreign_keys = ON;")

@@ -37,6 +37,10 @@ class DamagedError(StoreError):
         super().__init__(f"{path} is damaged: restore a backup, which keeps the damaged file")
 
 
+class PassphraseError(StoreError):
+    """A store or a backup is locked, and its passphrase is missing or wrong."""
+
+
 def cause(error: Exception) -> int:
     """Return SQLite's primary result code for the error, or 0 if it has none."""
     return _CODES.get(str(error)) or int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tuner.errors import StoreError
 from tuner.storage.binding import sqlite3
+from tuner.storage.connection import connect
 from tuner.storage.database import create_private
 from tuner.storage.faults import cause
 from tuner.storage.own_files import LOCK
@@ -21,7 +22,7 @@ def only_instance(folder: Path) -> Iterator[None]:
     create_private(path)
     with ExitStack() as held:
         try:
-            connection = held.enter_context(closing(sqlite3.connect(path, timeout=0)))
+            connection = held.enter_context(closing(connect(path, waits=False)))
             connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
         except sqlite3.DatabaseError as error:
             if cause(error) == sqlite3.SQLITE_BUSY:

@@ -5,8 +5,8 @@ import os
 import sys
 from contextlib import closing
 from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
-from urllib.parse import quote
 
 from platformdirs import user_data_path
 
@@ -14,6 +14,7 @@ from tuner.bundled import resource
 from tuner.errors import InputError
 from tuner.storage import schema
 from tuner.storage.binding import sqlite3
+from tuner.storage.connection import connect, is_locked
 
 STORE = "tuner.sqlite"
 LOCK = "tuner.lock"
@@ -36,6 +37,13 @@ def data_folder(chosen: Path | None) -> Path:
 def kept_copies(folder: Path) -> list[Path]:
     """Return the copies of the store that upgrades and restores have set aside."""
     return [path for pattern in _COPIES for path in sorted(folder.glob(pattern))]
+
+
+def remove_kept_copies(folder: Path) -> None:
+    """Remove those copies, with their journals."""
+    for pattern, ending in product(_COPIES, ("-wal", "-shm", "-journal", "")):
+        for path in folder.glob(f"{pattern}{ending}"):
+            path.unlink()
 
 
 def output_target(path: Path, content: bytes) -> Path:
@@ -93,11 +101,10 @@ def _is_data_folder(folder: Path) -> bool:
 
 def _is_store(target: Path) -> bool:
     """Return whether the file is a store or a backup, whatever its name."""
-    # Only SQLite may open it: closing the file in any other way drops this process's locks on it.
+    if is_locked(target):
+        return True
     try:
-        # SQLite refuses the URI that names a network folder's server, so the path is quoted whole.
-        address = f"file:{quote(os.fsencode(target))}?mode=ro&immutable=1"
-        with closing(sqlite3.connect(address, uri=True)) as connection:
+        with closing(connect(target, untouched=True)) as connection:
             return schema.is_ours(connection)
     except sqlite3.DatabaseError:
         return False

@@ -71,7 +71,6 @@ FIRST_TABLES = """
 """
 
 _INTEGRITY_QUERIES = (
-    "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'",
     "PRAGMA foreign_key_check",
     "SELECT 1 FROM patients WHERE NOT json_valid(hearing)",
     "SELECT 1 FROM fittings WHERE NOT json_valid(body)",
@@ -91,6 +90,13 @@ def is_ours(connection: sqlite3.Connection) -> bool:
     return bool(application == APPLICATION_ID)
 
 
+def has_intact_pages(connection: sqlite3.Connection) -> bool:
+    search = "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'"
+    return not connection.execute(search).fetchall()
+
+
 def is_intact(connection: sqlite3.Connection) -> bool:
     """Return whether an up-to-date store has intact pages, references and JSON syntax."""
-    return not any(connection.execute(search).fetchone() for search in _INTEGRITY_QUERIES)
+    return has_intact_pages(connection) and not any(
+        connection.execute(search).fetchone() for search in _INTEGRITY_QUERIES
+    )

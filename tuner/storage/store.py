@@ -15,8 +15,18 @@ from tuner.errors import DiskError, InputError, StoreError, TunerError
 from tuner.session import events as ev
 from tuner.session.membership import joins_population
 from tuner.session.state import Session
-from tuner.storage import backups, fittings, library, own_files, populations, stored, summaries
+from tuner.storage import (
+    backups,
+    fittings,
+    library,
+    own_files,
+    passphrases,
+    populations,
+    stored,
+    summaries,
+)
 from tuner.storage.binding import sqlite3
+from tuner.storage.connection import header
 from tuner.storage.database import Database
 from tuner.storage.patient import Hearing, Patient, checked_code
 
@@ -51,9 +61,12 @@ class Listed:
 
 
 class Store:
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, passphrase: str | None = None) -> None:
+        """The passphrase, or else the environment's, opens a locked store and locks a new one."""
         self.folder = own_files.data_folder(folder)
-        self._database = Database(self.folder / FILE_NAME)
+        self._database = Database(
+            self.folder / FILE_NAME, passphrase or passphrases.from_environment()
+        )
         self.library_store = library.LibraryStore(self._database)
         self.populations = populations.Populations(self._database)
         self._unsaved: list[Record] = []
@@ -67,6 +80,22 @@ class Store:
         with suppress(StoreError):
             self.save_unsaved()
         self._database.close()
+
+    @property
+    def passphrase(self) -> str | None:
+        return self._database.passphrase
+
+    def change_passphrase(self, new: str | None, stop: Event | None = None) -> None:
+        """Lock the store with a new passphrase, or unlock it. Its kept copies are removed."""
+        database = self._database
+        with database.released():
+            before = header(database.path)
+            try:
+                passphrases.change(database.path, database.passphrase, new or None, stop)
+            finally:
+                # The disk may fail after the new file has taken the store's place.
+                if header(database.path) != before:
+                    database.passphrase = new or None
 
     def add_patient(self, code: str, hearing: Hearing | None = None) -> Patient:
         code, hearing = checked_code(code), hearing or Hearing()
@@ -113,11 +142,15 @@ class Store:
         return replace(patient, code=code)
 
     def delete_patient(self, patient: Patient | Listed, stop: Event | None = None) -> None:
-        """Erase the patient and their sessions from the store's files, which are written anew."""
+        """Erase the patient and their sessions from the store's files, which are written anew.
+
+        The copies that upgrades and restores kept go too, since a damaged one cannot be edited.
+        """
         with self._database.transaction() as sql:
             populations.forget_member(sql, patient.id)
             sql.execute("DELETE FROM patients WHERE id = ?", (patient.id,))
             library.drop_unused_clips(sql)
+            own_files.remove_kept_copies(self.folder)
         try:
             self._database.scrub(stop)
             backups.remove_drafts(self.folder)
@@ -270,16 +303,35 @@ class Store:
         with self._database.transaction() as sql:
             return summaries.read(sql, patient)
 
-    def back_up(self, target: Path, stop: Event | None = None) -> None:
-        backups.back_up(self._database.path, target, stop)
+    def back_up(
+        self, target: Path, stop: Event | None = None, passphrase: str | None = None
+    ) -> None:
+        """Write a backup that is locked with this passphrase, or else as the store is."""
+        backups.back_up(
+            self._database.path,
+            target,
+            stop,
+            store_passphrase=self.passphrase,
+            backup_passphrase=passphrase or self.passphrase,
+        )
 
-    def restore(self, backup: Path, stop: Event | None = None) -> Path:
+    def restore(
+        self, backup: Path, stop: Event | None = None, passphrase: str | None = None
+    ) -> Path:
         """Restore a backup, and give the path where the replaced store is kept.
 
-        Any patients and records that were read before this call are no longer valid.
+        A locked backup is opened with this passphrase, or else the store's. Any patients and
+        records that were read before this call are no longer valid.
         """
+        self.save_unsaved()
         with self._database.released():
-            return backups.restore(self._database.path, backup, stop)
+            return backups.restore(
+                self._database.path,
+                backup,
+                stop,
+                store_passphrase=self.passphrase,
+                backup_passphrase=passphrase or self.passphrase,
+            )
 
 
 def _folded(code: str) -> str:

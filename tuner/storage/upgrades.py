@@ -7,6 +7,7 @@ from pathlib import Path
 from tuner.errors import StoreError
 from tuner.storage import own_files, schema, version_3
 from tuner.storage.binding import sqlite3
+from tuner.storage.connection import connect, is_locked
 from tuner.storage.drafts import replacing
 
 
@@ -44,7 +45,9 @@ def current_version() -> int:
     return len(STEPS)
 
 
-def upgrade(connection: sqlite3.Connection, path: Path, *, keep_copy: bool) -> None:
+def upgrade(
+    connection: sqlite3.Connection, path: Path, passphrase: str | None = None, *, keep_copy: bool
+) -> None:
     """Run every step that is due in one transaction, so that a crash leaves the store as it was."""
     if _version(connection, path) == current_version():
         return
@@ -53,7 +56,8 @@ def upgrade(connection: sqlite3.Connection, path: Path, *, keep_copy: bool) -> N
         # Another Tuner may have upgraded the store while this one waited for the lock.
         version = _version(connection, path)
         if keep_copy and 0 < version < current_version():
-            _copy(path, path.with_name(f"{own_files.BEFORE_UPGRADE}{current_version()}.sqlite"))
+            kept = path.with_name(f"{own_files.BEFORE_UPGRADE}{current_version()}.sqlite")
+            _copy(path, kept, passphrase if is_locked(path) else None)
         for step in STEPS[version:]:
             step(connection)
         connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
@@ -72,12 +76,12 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def _copy(store: Path, target: Path) -> None:
+def _copy(store: Path, target: Path, passphrase: str | None) -> None:
     """Copy the store page by page, so that damage in one table does not stop the upgrade."""
     with (
         replacing(target) as draft,
-        closing(sqlite3.connect(store)) as source,
-        closing(sqlite3.connect(draft)) as copy,
+        closing(connect(store, passphrase)) as source,
+        closing(connect(draft, passphrase)) as copy,
     ):
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")

@@ -11,13 +11,14 @@ from pathlib import Path
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from tuner.audio.playback.player import Player
 from tuner.audio.playback.portaudio import DevicePlayer
 from tuner.blas import one_blas_thread
 from tuner.bundled import resource
 from tuner.errors import StoreError, TunerError
-from tuner.gui.common import dialogs, theme
+from tuner.gui.common import dialogs, passphrase_dialogs, theme
 from tuner.gui.common.file_dialogs import Files
-from tuner.gui.pages.patients.backup_bar import choose_backup, restored
+from tuner.gui.pages.patients.backup_bar import choose_backup, passphrase_of, restored
 from tuner.gui.paper.pdf import report_pdf
 from tuner.gui.shell.demo import AnyPlayer, Demo
 from tuner.gui.shell.demo_offer import DemoOffer
@@ -27,7 +28,8 @@ from tuner.gui.shell.main_window import MainWindow
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
 from tuner.simulation.demo_clinic import open_demo_clinic
-from tuner.storage import backups
+from tuner.storage import backups, keychain, passphrases
+from tuner.storage.connection import is_locked, is_plain
 from tuner.storage.faults import DamagedError
 from tuner.storage.lock import only_instance
 from tuner.storage.own_files import data_folder
@@ -42,15 +44,13 @@ def run_app(folder: Path | None) -> int:
     with ExitStack() as held:
         try:
             held.enter_context(only_instance(folder))
-            store = held.enter_context(_open_store(folder))
             backups.remove_drafts(folder)
+            store = held.enter_context(_open_store(folder))
         except StoreError as error:
             _tell_desktop_user(error)
             raise
         app = _application()
-        window = MainWindow(store, DevicePlayer())
-        DemoOffer(window)
-        return _run(app, window, folder)
+        return _run(app, _clinic_window(store, DevicePlayer()), folder)
 
 
 def run_demo() -> int:
@@ -66,6 +66,16 @@ def report_pdf_offscreen(visit: VisitReport, words: HomeWords) -> bytes:
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     _ = QApplication.instance() or QApplication(["tuner", *platform])
     return report_pdf(visit, words)
+
+
+def _clinic_window(store: Store, player: Player) -> MainWindow:
+    window = MainWindow(store, player)
+    DemoOffer(window)
+    welcome, bar = window.patients.welcome, window.patients.backups
+    welcome.passphrase_asked.connect(bar.passphrase.click)
+    bar.locked.connect(welcome.show_lock)
+    bar.announce_lock()
+    return window
 
 
 def _run(app: QApplication, window: MainWindow, folder: Path) -> int:
@@ -101,9 +111,10 @@ def _can_ask() -> bool:
 
 def _open_store(folder: Path) -> Store:
     """Open the store, and offer to restore a backup for as long as it is too damaged to open."""
+    passphrase = _passphrase(folder)
     while True:
         try:
-            return Store(folder)
+            return Store(folder, passphrase)
         except DamagedError as error:
             text = (
                 f"{error}.\n\nIf you have no backup, quit and move that file to a safe place. "
@@ -114,18 +125,45 @@ def _open_store(folder: Path) -> Store:
                 and dialogs.confirm(None, _CANNOT_START, text, "Restore a backup…", "Quit")
             ):
                 raise
-        _restore(folder)
+        passphrase = _restore(folder, passphrase)
 
 
-def _restore(folder: Path) -> None:
+def _passphrase(folder: Path) -> str | None:
+    """Give what opens a locked store: the environment's, the keyring's, or else the user's."""
+    store = folder / FILE_NAME
+    if not is_locked(store):
+        return None
+    known = passphrases.from_environment() or keychain.recall(folder)
+    if not _can_ask():
+        return known
+    typed = passphrase_dialogs.ask(None, store, "The records are locked", known, may_remember=True)
+    if typed.remember:
+        passphrase_dialogs.update_keyring(None, folder, typed)
+    return typed.passphrase
+
+
+def _restore(folder: Path, passphrase: str | None) -> str | None:
+    """Offer a restore, and return the store's passphrase afterwards."""
+    store = folder / FILE_NAME
     if backup := choose_backup(Files(None)):
         try:
-            job = partial(backups.restore, folder / FILE_NAME, backup)
+            of_backup = passphrase_of(None, backup, passphrase)
+            # A store that is too damaged to show whether it was locked takes the backup's lock.
+            of_store = None if is_plain(store) else passphrase or of_backup
+            job = partial(
+                backups.restore,
+                store,
+                backup,
+                store_passphrase=of_store,
+                backup_passphrase=of_backup,
+            )
             kept = dialogs.wait_for(None, "Restoring the backup…", job)
         except TunerError as error:
             dialogs.tell(None, "Nothing was restored", f"{error}.")
         else:
             dialogs.tell(None, "The records are back", restored(backup, kept))
+            return of_store
+    return passphrase
 
 
 def _tell_desktop_user(error: StoreError) -> None:

@@ -1,5 +1,6 @@
-"""The buttons that export, back up and restore the records."""
+"""The buttons that export, back up, restore and lock the records."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -7,16 +8,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from tuner.app.exporting import export_table
-from tuner.gui.common import dialogs
+from tuner.errors import CancelledError
+from tuner.gui.common import dialogs, passphrase_dialogs
 from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.widgets import Button, Notice, row
 from tuner.storage.backups import suggested_name
+from tuner.storage.own_files import kept_copies
 from tuner.storage.store import Store
 
 
 class BackupBar(QWidget):
     reported = Signal(str)
     replaced = Signal()
+    locked = Signal(bool)
 
     def __init__(self, store: Store, notice: Notice) -> None:
         super().__init__()
@@ -27,7 +31,14 @@ class BackupBar(QWidget):
         self.export.setToolTip("Save every session’s answers as one table, by patient code")
         self.back_up = Button("Back up…", self._back_up)
         self.restore = Button("Restore…", self._restore)
-        self.setLayout(row(self.export, self.back_up, self.restore))
+        self.passphrase = Button("", self._change_passphrase)
+        self.setLayout(row(self.export, self.back_up, self.restore, self.passphrase))
+        self.announce_lock()
+
+    def announce_lock(self) -> None:
+        locked = bool(self._store.passphrase)
+        self.passphrase.setText("Change passphrase…" if locked else "Set a passphrase…")
+        self.locked.emit(locked)
 
     def _export(self) -> None:
         if target := self._files.to_save("Export every session’s answers", "tuner_answers.csv"):
@@ -40,9 +51,46 @@ class BackupBar(QWidget):
     def _back_up(self) -> None:
         if target := self._files.to_save("Back up the records", suggested_name()):
             self.reported.emit("")
-            with self._notice.catching():
-                dialogs.wait_for(self, "Backing up…", partial(self._store.back_up, target))
-                self.reported.emit(f"Backed up every patient and session to {target}.")
+            with self._notice.catching(), suppress(CancelledError):
+                passphrase = self._store.passphrase or self._choose_for_backup()
+                job = partial(self._store.back_up, target, passphrase=passphrase)
+                dialogs.wait_for(self, "Backing up…", job)
+                lock = "It is locked." if passphrase else "It is not locked."
+                self.reported.emit(f"Backed up every patient and session to {target}. {lock}")
+
+    def _choose_for_backup(self) -> str | None:
+        text = "Without a passphrase, anyone who finds the file can read every patient’s record."
+        return passphrase_dialogs.choose(
+            self, "Lock this backup", text, "Back up", "Do not lock it"
+        ).passphrase
+
+    def _change_passphrase(self) -> None:
+        self.reported.emit("")
+        with self._notice.catching(), suppress(CancelledError):
+            typed = self._choose_for_store()
+            job = partial(self._store.change_passphrase, typed.passphrase)
+            try:
+                dialogs.wait_for(self, "Writing the records anew…", job)
+            finally:
+                self.announce_lock()
+            passphrase_dialogs.update_keyring(self, self._store.folder, typed)
+            self.reported.emit(
+                "The records are locked with the new passphrase."
+                if typed.passphrase
+                else "The records are no longer locked."
+            )
+
+    def _choose_for_store(self) -> passphrase_dialogs.Typed:
+        choose = partial(passphrase_dialogs.choose, self, may_remember=True)
+        copies = kept_copies_warning(self._store.folder)
+        if self._store.passphrase:
+            text = f"Backups that you have made keep the passphrase that they had.{copies}"
+            return choose("Change the passphrase", text, "Change", "Remove the passphrase")
+        text = (
+            "Tuner will ask for the passphrase when it starts, and will lock new backups with it. "
+            f"Backups and exports that you have made stay as they are.{copies}"
+        )
+        return choose("Lock the records", text, "Lock")
 
     def _restore(self) -> None:
         backup = choose_backup(self._files)
@@ -51,12 +99,14 @@ class BackupBar(QWidget):
             "Replace all records with this backup?",
             f"Every patient and session will be as in {backup.name}. Work done since that "
             "backup will be missing, and patients deleted since then will return.\n\n"
-            "The present records are kept as a file in the data folder, so you can go back.",
+            "The present records are kept as a file in the data folder, so you can go back "
+            "until you next delete a patient or change the passphrase.",
             "Restore",
         ):
             self.reported.emit("")
-            with self._notice.catching():
-                job = partial(self._store.restore, backup)
+            with self._notice.catching(), suppress(CancelledError):
+                passphrase = passphrase_of(self, backup, self._store.passphrase)
+                job = partial(self._store.restore, backup, passphrase=passphrase)
                 kept = dialogs.wait_for(self, "Restoring the backup…", job)
                 self.replaced.emit()
                 self.reported.emit(restored(backup, kept))
@@ -64,6 +114,19 @@ class BackupBar(QWidget):
 
 def choose_backup(files: Files) -> Path | None:
     return files.to_open("Restore a backup", "Tuner backups (*.sqlite)")
+
+
+def passphrase_of(parent: QWidget | None, backup: Path, known: str | None) -> str | None:
+    return passphrase_dialogs.ask(parent, backup, f"{backup.name} is locked", known).passphrase
+
+
+def kept_copies_warning(folder: Path) -> str:
+    """Give a paragraph for a dialog whose action deletes the kept copies, if there are any."""
+    names = ", ".join(path.name for path in kept_copies(folder))
+    return names and (
+        "\n\nThis also deletes the copies of all the records that were kept before an upgrade or a "
+        f"restore: {names}. If you still need one, first move it out of {folder}."
+    )
 
 
 def restored(backup: Path, kept: Path) -> str:

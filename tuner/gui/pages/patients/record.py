@@ -10,9 +10,9 @@ from tuner.gui.common import dialogs
 from tuner.gui.common.consent_box import ConsentBox
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, panel, row
 from tuner.gui.pages.patients.audiograms import DatedAudiograms
+from tuner.gui.pages.patients.backup_bar import kept_copies_warning
 from tuner.gui.pages.patients.outcomes import Judge
 from tuner.gui.pages.patients.visit_list import VisitList
-from tuner.storage.own_files import kept_copies
 from tuner.storage.patient import Patient
 from tuner.storage.store import Listed, Store
 from tuner.storage.summaries import by_visit
@@ -125,14 +125,10 @@ class RecordCard(Card):
                 self.reported.emit(f"Deleted {patient.code}.")
 
     def _deletion_warning(self) -> str:
-        warning = (
+        return (
             "This erases the patient’s audiogram, sessions and results. It cannot be undone.\n\n"
             "Old backups and exported files keep the patient until you delete them too."
-        )
-        if names := ", ".join(path.name for path in kept_copies(self._store.folder)):
-            warning += " So do the copies of the records that were kept before an upgrade or a "
-            warning += f"restore: {names}, in {self._store.folder}."
-        return warning
+        ) + kept_copies_warning(self._store.folder)
 
     def _show(self, patient: Patient | None, title: str, hint: str) -> None:
         self.patient = patient

@@ -1,4 +1,4 @@
-"""What a clinic with no patients sees first: the three ways to begin."""
+"""What a clinic with no patients sees first: the ways to begin."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +22,8 @@ _CALIBRATE = (
     "by ear, which suits only mild and moderate losses."
 )
 _CALIBRATED = "Done. The Station page has the readings, and can verify them."
+_LOCK = "Without a passphrase, anyone who can copy Tuner’s files can read the records."
+_LOCKED = "Done. The records, and backups from now on, open only with the passphrase."
 _ADD = "You then enter the audiogram, check the starting fit, and say what the visit is for."
 _DEMO = (
     "A simulated listener goes through a whole visit. It plays no sound, and it uses records of "
@@ -31,6 +33,7 @@ _DEMO = (
 
 class Welcome(QWidget):
     station_asked = Signal()
+    passphrase_asked = Signal()
     demo_asked = Signal()
 
     def __init__(self, new_patient: NewPatientForm, station_folder: Path) -> None:
@@ -39,19 +42,26 @@ class Welcome(QWidget):
         self.new_patient = new_patient
         self.calibration = _paragraph(_CALIBRATE)
         self.calibrate = Button("Open the Station", self.station_asked.emit)
+        self.privacy = _paragraph(_LOCK)
+        self.lock = Button("Set a passphrase…", self.passphrase_asked.emit)
         self.demo = Button("Watch the demo", self.demo_asked.emit)
         ways = panel(
             column(
                 Label("Welcome to Tuner", "title"),
                 Label(_PURPOSE, wrap=True),
                 _way("1. Calibrate the earphones", row((self.calibration, 1), self.calibrate)),
-                _way("2. Add your first patient", column(_paragraph(_ADD), new_patient)),
+                _way("2. Lock the records", row((self.privacy, 1), self.lock)),
+                _way("3. Add your first patient", column(_paragraph(_ADD), new_patient)),
                 _way("Or see how it works first", row((_paragraph(_DEMO), 1), self.demo)),
                 spacing=14,
             )
         )
         ways.setMaximumWidth(_WIDTH)
         self.setLayout(column(None, row(None, (ways, 100), None), None, None))
+
+    def show_lock(self, locked: bool) -> None:
+        self.privacy.setText(_LOCKED if locked else _LOCK)
+        self.lock.setVisible(not locked)
 
     def showEvent(self, event: QShowEvent) -> None:
         with suppress(InputError):  # The Station page names the fault.
