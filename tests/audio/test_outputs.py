@@ -1,7 +1,6 @@
 """Outputs as PortAudio lists them on Windows, from a stand-in that refuses what WASAPI refuses."""
 
 import json
-import sys
 import threading
 import time
 from types import SimpleNamespace
@@ -9,9 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from tests.audio.windows import BOOTH, SPEAKERS, PortAudio, Windows
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
-from tuner.audio.playback import outputs, sound_server
+from tuner.audio.playback import outputs
 from tuner.audio.playback.buffer_clock import BufferClock
 from tuner.audio.playback.mix import Mix
 from tuner.audio.playback.player import Playback
@@ -21,63 +21,10 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
 from tuner.hearing.dsp.switching import LimitedOptions
 
-SPEAKERS = "Speakers (Realtek(R) Audio)"
-BOOTH = "Headphones (Focusrite Scarlett 2i2)"
-WINDOWS = {
-    "MME": ["Microsoft Sound Mapper - Output", SPEAKERS, BOOTH[:31]],
-    "Windows DirectSound": ["Primary Sound Driver", SPEAKERS, BOOTH],
-    "Windows WASAPI": [BOOTH, SPEAKERS],
-    "Windows WDM-KS": ["Speakers (Realtek HD Audio output)", BOOTH],
-}
-
-
-class PortAudio:
-    """Its mixer runs at 44.1 kHz, and each host API's default is the last output that it lists."""
-
-    PortAudioError = type("PortAudioError", (Exception,), {})
-    WasapiSettings = SimpleNamespace
-    _initialized = False
-    _exit_handler = _terminate = staticmethod(lambda: None)
-
-    def __init__(self, listed):
-        self.devices, self.host_apis, self.streams = [], [], []
-        self.com = threading.local()
-        for api, (api_name, names) in enumerate(listed.items()):
-            own = range(len(self.devices), len(self.devices) + len(names))
-            self.host_apis.append(
-                {"name": api_name, "devices": own, "default_output_device": own[-1]}
-            )
-            self.devices += [
-                {"index": index, "name": name, "hostapi": api, "max_output_channels": 2}
-                for index, name in zip(own, names, strict=True)
-            ]
-
-    def _initialize(self):
-        self.com.initialised = True
-
-    def query_devices(self, index=None):
-        return self.devices if index is None else self.devices[index]
-
-    def query_hostapis(self, index=None):
-        return self.host_apis if index is None else self.host_apis[index]
-
-    def check_output_settings(self, *, samplerate, extra_settings, **_):
-        converts = samplerate == 44_100 or (extra_settings and extra_settings.auto_convert)
-        if not (converts and hasattr(self.com, "initialised")):
-            raise self.PortAudioError
-
-    def OutputStream(self, **settings):
-        self.check_output_settings(**settings)
-        calls = dict.fromkeys(("start", "abort", "close"), lambda **_: None)
-        self.streams.append(SimpleNamespace(active=True, **calls, **settings | {"latency": 0.14}))
-        return self.streams[-1]
-
 
 @pytest.fixture
 def windows(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sounddevice", stand_in := PortAudio(WINDOWS))
-    monkeypatch.setattr(sound_server, "_import_pulsectl", lambda: None)
-    return stand_in
+    return Windows(monkeypatch)
 
 
 def test_each_output_is_listed_once_by_its_whole_name_and_the_default_is_one_of_them(windows):
@@ -94,7 +41,7 @@ def test_a_sound_plays_through_wasapi_and_a_gap_that_it_never_reports_is_noticed
 ):
     def take_a_step():
         nonlocal now_s
-        for stream in windows.streams:
+        for stream in [each for each in windows.streams if each.active]:
             now_s += stall_s if mix.handed_frames == 2048 else 1024 / 48_000
             status = SimpleNamespace(output_underflow=False)
             stream.callback(np.empty((1024, 2)), 1024, None, status)
@@ -109,8 +56,7 @@ def test_a_sound_plays_through_wasapi_and_a_gap_that_it_never_reports_is_noticed
         assert player.play(mix, threading.Event(), take_a_step) is ending
     finally:
         player.abort()
-    (stream,) = windows.streams
-    assert stream.device == windows.host_apis[2]["devices"][0]
+    assert {each.device for each in windows.streams} == {windows.host_apis[2]["devices"][0]}
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Playback. No other package imports sounddevice or pulsectl."""
+"""Playback. No other package imports sounddevice, pulsectl or pycaw."""

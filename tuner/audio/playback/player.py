@@ -38,7 +38,7 @@ class Player(Protocol):
         """
 
     def route(self) -> Route | None:
-        """Return the route that ``connect`` found, or ``None`` if no sound server reports one."""
+        """Return the route that ``connect`` found, or ``None`` if the system reports none."""
 
     def destination(self) -> Destination:
         """Return where a sound would go now, without connecting again.

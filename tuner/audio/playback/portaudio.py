@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Event
 from typing import Any
 
@@ -9,8 +10,10 @@ from tuner.audio.playback import host, outputs
 from tuner.audio.playback.mix import Mix
 from tuner.audio.playback.player import Playback
 from tuner.audio.playback.route import Destination, Route
-from tuner.audio.playback.sound_server import LOST, SoundServer, sound_server
+from tuner.audio.playback.route_watch import RouteReader, route_reader
+from tuner.audio.playback.sound_server import LOST
 from tuner.audio.playback.stream import Stream, opened
+from tuner.audio.playback.windows_mixer import UnreadableError
 from tuner.errors import AudioError
 
 _ROUTE_TIMEOUT_S = 0.5
@@ -39,13 +42,10 @@ class DevicePlayer:
     def connect(self, wanted: str | None) -> str:
         def find(sd: Any) -> tuple[Destination, bool]:
             name = _find_output(sd, wanted)
-            with sound_server() as server:
-                if server is None:
-                    return Destination(name), False
-                # Only an open stream shows whether the server carries this output, and where to.
-                with opened(sd, name, lambda out, *_: out.fill(0)):
-                    route = _await_route(server)
-                return Destination(name, route), bool(route and route.sink == server.default_sink())
+            with suppress(UnreadableError), route_reader(name) as reader:
+                if reader and (route := _route_of_new_stream(sd, name, reader)):
+                    return Destination(name, route), reader.follows_default(route)
+            return Destination(name), False
 
         self.abort()
         self._connected, self._follows_default = host.call(find)
@@ -60,10 +60,10 @@ class DevicePlayer:
             name, last = self._connected.output_name, self._connected.route
             if last is None:
                 return Destination(_find_output(sd, self._wanted))
-            with sound_server() as server:
-                if server is None:
+            with route_reader(name) as reader:
+                if reader is None:
                     raise AudioError(LOST)
-                return Destination(name, server.route_between_streams(last, self._follows_default))
+                return Destination(name, reader.route_between_streams(last, self._follows_default))
 
         # An open stream stays on its output, and closes itself if its route changes.
         return self._connected if self._stream and self._stream.open else host.call(look)
@@ -90,8 +90,10 @@ def _find_output(sd: Any, wanted: str | None) -> str:
     return name
 
 
-def _await_route(server: SoundServer) -> Route | None:
-    deadline = time.monotonic() + _ROUTE_TIMEOUT_S
-    while (route := server.route_of_stream()) is None and time.monotonic() < deadline:
-        time.sleep(_POLL_S)
+def _route_of_new_stream(sd: Any, name: str, reader: RouteReader) -> Route | None:
+    """Open a silent stream, which alone shows whether the system reports this output's route."""
+    with opened(sd, name, lambda out, *_: out.fill(0)):
+        deadline = time.monotonic() + _ROUTE_TIMEOUT_S
+        while (route := reader.route_of_stream()) is None and time.monotonic() < deadline:
+            time.sleep(_POLL_S)
     return route

@@ -1,5 +1,6 @@
 """Where the sound goes and at what volume, as far as the system reports it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 
@@ -23,7 +24,7 @@ class Route:
         return self.muted or not (any(self.sink_volume_percent) and any(self.stream_volume_percent))
 
     def __str__(self) -> str:
-        volume = "muted" if self.muted else f"system volume {_percent(self.sink_volume_percent)}"
+        volume = "muted" if self.muted else f"system volume {_shown(self.sink_volume_percent)}"
         return f"{self.label}, {volume}"
 
     def change_from(self, earlier: "Route") -> str:
@@ -40,7 +41,7 @@ class Route:
         else:
             volume = "Tuner’s volume in the system’s mixer"
             before, after = earlier.stream_volume_percent, self.stream_volume_percent
-        return f"{volume} has changed from {_percent(before)} to {_percent(after)}"
+        return f"{volume} has changed from {_shown(before)} to {_shown(after)}"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Destination:
 
     output_name: str
     route: Route | None = None
-    """The route, or ``None`` if no sound server reports one."""
+    """The route, or ``None`` if the system reports none."""
 
     def change_from(self, earlier: "Destination") -> str:
         """Name the first difference from an earlier destination, as the start of a message."""
@@ -58,6 +59,11 @@ class Destination:
         return f"The sound has moved from {earlier.output_name}"
 
 
-def _percent(channels: tuple[float, ...]) -> str:
+def percent(fractions: Iterable[float]) -> tuple[float, ...]:
+    """Return volumes as a route holds them, from the fractions that a system reports."""
+    return tuple(round(100 * each, 1) for each in fractions)
+
+
+def _shown(channels: tuple[float, ...]) -> str:
     shown = channels if len(set(channels)) > 1 else channels[:1]
     return " / ".join(f"{each:g}%" for each in shown)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from tuner.audio.playback.route import Route
+from tuner.audio.playback.route import Route, percent
 from tuner.errors import AudioError
 
 LOST = "The audio output stopped responding. Check that it is connected, and try again"
@@ -22,8 +22,9 @@ class SoundServer:
     def __init__(self, pulse: Any) -> None:
         self._pulse = pulse
 
-    def default_sink(self) -> str:
-        return str(self._pulse.server_info().default_sink_name)
+    def follows_default(self, route: Route) -> bool:
+        """Say whether a stream on this route would move when another sink became the default."""
+        return route.sink == self._default_sink()
 
     def route_of_stream(self) -> Route | None:
         """Return the route of this process's open stream, or ``None`` if the server has none."""
@@ -36,7 +37,7 @@ class SoundServer:
         }
         for stream in self._pulse.sink_input_list():
             if stream.client in ours and stream.sink in sinks:
-                route = _route(sinks[stream.sink], _percent(stream))
+                route = _route(sinks[stream.sink], percent(stream.volume.values))
                 return replace(route, muted=route.muted or bool(stream.mute))
         return None
 
@@ -46,10 +47,13 @@ class SoundServer:
         A stream's own volume cannot be read until it is open, so the last one's is assumed.
         """
         sinks = {sink.name: sink for sink in self._pulse.sink_list()}
-        name = self.default_sink() if follows_default or last.sink not in sinks else last.sink
+        name = self._default_sink() if follows_default or last.sink not in sinks else last.sink
         if name not in sinks:
             raise AudioError(LOST)
         return _route(sinks[name], last.stream_volume_percent)
+
+    def _default_sink(self) -> str:
+        return str(self._pulse.server_info().default_sink_name)
 
 
 @contextmanager
@@ -89,11 +93,7 @@ def _route(sink: Any, stream_volume_percent: tuple[float, ...]) -> Route:
         sink=sink.name,
         port=port.name if port else None,
         label=f"{port.description} on {sink.description}" if port else sink.description,
-        sink_volume_percent=_percent(sink),
+        sink_volume_percent=percent(sink.volume.values),
         stream_volume_percent=stream_volume_percent,
         muted=bool(sink.mute),
     )
-
-
-def _percent(sink_or_stream: Any) -> tuple[float, ...]:
-    return tuple(round(100 * each, 1) for each in sink_or_stream.volume.values)

@@ -1,7 +1,7 @@
 """An open PortAudio stream, which plays mixes one after another with silence between them.
 
 A dying audio server raises nothing, so frames count as heard only once enough later ones have been
-taken to push them out of the buffer. Where a sound server carries the stream, its route is checked
+taken to push them out of the buffer. Where the system reports the stream's route, that is checked
 for as long as the stream is open.
 """
 
@@ -51,7 +51,7 @@ class Stream:
 
     def __init__(self, destination: Destination) -> None:
         self._output_name = destination.output_name
-        self._watch = RouteWatch(destination.route)
+        self._watch = RouteWatch(destination)
         self._feed: _Feed | None = None
         self._quiet_frames = 0
         self._buffer_frames = 0
