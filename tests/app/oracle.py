@@ -12,6 +12,7 @@ from tests.measuring import loudest_125_ms_db
 
 EARS = ("left", "right")
 COUPLER_LESS_HL_DB = {500: 11, 1000: 5.5, 2000: 4.5, 4000: 9.5}
+FREE_FIELD_LESS_HL_DB = {500: 4.4, 1000: 2.4, 2000: -1.3, 4000: -5.4}
 _A_DB = (
     "-30.2 -26.2 -22.5 -19.1 -16.1 -13.4 -10.9 -8.6 -6.6 -4.8 -3.2 -1.9 -0.8 "
     "0 0.6 1.0 1.2 1.3 1.2 1.0 0.5 -0.1 -1.1 -2.5 -4.3 -6.6"
@@ -43,12 +44,16 @@ class Oracle:
     """By session, the loudest sound heard whole while its level was last being found."""
     sounds: list = field(default_factory=list)
 
+    @property
+    def zero_db(self):
+        return FREE_FIELD_LESS_HL_DB if self.corrections_db else COUPLER_LESS_HL_DB
+
     def limits_db(self, session):
         if self.full_scale_db_spl is None:
             return self.comfortable_db[session] + 6
         limits = np.full(2, float(self.ceiling_db_spl))
         for (ear, hz), level_db_hl in self.discomfort_db_hl.items():
-            level = level_db_hl + COUPLER_LESS_HL_DB[hz] - self.corrections_db.get(hz, 0) - 5
+            level = level_db_hl + self.zero_db[hz] - 5
             limits[EARS.index(ear)] = min(limits[EARS.index(ear)], level)
         standing = (
             p["limits"] for p in self.presses if p["session"] == session or not p["cleared"]

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from tests.app.helpers import GO, calibration
+from tests.app.helpers import GO, begin, calibration, hearing
 from tests.measuring import loudest_125_ms_db
+from tuner.app.preview import preview_sound
 from tuner.app.station import connection
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.connection import UnconfirmedError
 from tuner.app.station.settings import Station
 from tuner.audio.playback.route import Route
+from tuner.audio.stimuli.sounds import bundled_sounds
 from tuner.errors import AudioError, InputError
 from tuner.hearing.audiology.audiogram import Ear
 
@@ -40,16 +42,18 @@ def tomorrow(monkeypatch):
     return lambda: monkeypatch.setattr(connection, "today", lambda: date)
 
 
-def test_format_1_opens_whole_and_is_saved_as_format_2(tmp_path):
+def test_format_1_opens_whole_and_is_saved_as_format_3(tmp_path):
     path = tmp_path / "station.json"
     path.write_text(FORMAT_1)
     Station.load(tmp_path).save(tmp_path)
-    added = {"format": 2, "calibrated_routes": {}, "confirmations": {}, "clinician": ""}
-    assert json.loads(path.read_text()) == json.loads(FORMAT_1) | added
+    added = {"format": 3, "calibrated_routes": {}, "confirmations": {}, "clinician": ""}
+    expected = json.loads(FORMAT_1) | added
+    expected["calibrations"][0]["sign_confirmed"] = False
+    assert json.loads(path.read_text()) == expected
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "station.json").write_text('{"format": 3}')
+    (tmp_path / "station.json").write_text('{"format": 4}')
     with pytest.raises(InputError, match="newer Tuner"):
         Station.load(tmp_path)
 
@@ -63,7 +67,7 @@ def test_a_change_to_the_station_is_checked(change):
 
 
 @pytest.mark.parametrize("route", [None, ROUTE])
-def test_a_format_1_calibration_is_confirmed_once_a_day(audio_output, route, tomorrow):
+def test_a_format_1_calibration_is_confirmed_again_the_next_day(audio_output, route, tomorrow):
     (audio_output.folder / "station.json").write_text(FORMAT_1)
     audio_output.player.server_route = route
     with pytest.raises(UnconfirmedError, match="HDA 200 and the system volume is 60%"):
@@ -73,6 +77,20 @@ def test_a_format_1_calibration_is_confirmed_once_a_day(audio_output, route, tom
     tomorrow()
     with pytest.raises(UnconfirmedError):
         audio_output.connect().require_ready()
+
+
+def test_an_unseen_volume_is_confirmed_before_each_patient(store, player):
+    player.worn, audio_output = True, AudioOutput(player, store.folder)
+    audio_output.calibrate(calibration(), [])
+    for code in ("P-1", "P-2", "P-1"):
+        player.sounds.clear()
+        with pytest.raises(UnconfirmedError) as asked:
+            begin(store, player, hearing("N2"), code)
+        with pytest.raises(UnconfirmedError):
+            preview_sound(bundled_sounds()["Speech"], store, audio_output, store.patient(code), GO)
+        assert not player.sounds
+        audio_output.confirm(asked.value.connection)
+        assert begin(store, player, hearing("N2"), code).view.may_answer
 
 
 def test_a_confirmation_does_not_cover_a_volume_set_after_the_question(audio_output):

@@ -97,8 +97,9 @@ class Driver:
     def fill_calibration(self, right, left):
         card = self.window.station.calibration
         self.until(card.isEnabled)
-        for field in card.equipment.values():
-            self.type(field, "Test")
+        card.model.select("hda-200")
+        card.model.activated.emit(0)
+        self.type(card.equipment["system_volume"], "100%")
         for ear, reading in zip(Ear, (right, left), strict=True):
             self.type(card.readings[ear][1000], reading)
 

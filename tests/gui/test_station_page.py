@@ -183,3 +183,33 @@ def test_an_uncalibrated_output_is_marked_on_the_goal_step(app):
     app.queue("quiet")
     app.until(lambda: "Headroom" in app.page.goal.levels.facts.text())
     assert not app.page.goal.levels.uncalibrated.isVisible()
+
+
+def test_a_known_earphone_needs_no_corrections_and_another_takes_the_printed_sign(app, station):
+    card = station.calibration
+    app.fill_calibration(right="100", left="100")
+    app.tick(card.per_frequency)
+    assert not card.free_field[1000].isVisible()
+    card.model.select("")
+    card.model.activated.emit(0)
+    for field, text in (
+        (card.equipment["earphone"], "TDH 39"),
+        (card.equipment["coupler"], "6 cc"),
+    ):
+        app.type(field, text)
+    app.type(card.free_field[1000], "-3")
+    app.click(card.save)
+    app.until(station.saved.remove.isVisible)
+    assert played(app, station.saved.verify[Ear.LEFT])[0] == 73 - 130
+    assert card.free_field[1000].text() == "-3"
+
+
+def test_reversed_corrections_are_turned_with_one_press(app):
+    calibrate(app.store, "test output", free_field_db={1000: -4})
+    app.click(app.window.to_station)
+    saved = app.window.station.saved
+    app.until(saved.turn.isVisible)
+    assert "look reversed" in saved.fault.text()
+    app.click(saved.turn)
+    app.until(lambda: not saved.turn.isVisible())
+    assert played(app, saved.verify[Ear.LEFT])[0] == 74 - 130

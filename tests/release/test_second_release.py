@@ -152,7 +152,7 @@ def test_a_press_of_too_loud_binds_unless_it_was_cleared(kept, said, records):
     for name, binds in [("too-loud", True), ("press-cleared", False)]:
         record = records[said["names"][name]]
         patient = kept.patient(record.patient)
-        limits_db_spl = SafeguardsReader(kept).of_patient(patient).too_loud_db_spl
+        limits_db_spl = SafeguardsReader(kept).of_patient(patient).too_loud_db_spl()
         assert record.session.limit_history.presses
         assert limits_db_spl == said["patients"][record.patient]["too_loud_db_spl"]
         assert bool(limits_db_spl) == binds

@@ -86,7 +86,7 @@ def test_an_override_of_one_ear_lowers_the_audibility_of_that_ear_alone(ended):
     report = report_of(
         replace(record, session=adjusted(record.session, flat, left=flat | {"volume": -10}))
     )
-    index = report.description.audibility
+    index = report.description.content["audibility"]
     assert index["override"]["right"] == index["start"]["right"]
     assert index["start"]["left"] - index["override"]["left"] == pytest.approx(0.1, abs=0.011)
     assert any(each.endswith("is lower by 0.10 in the left ear.") for each in report.warnings)

@@ -129,6 +129,7 @@ def for_advice(
         planned,
         untuned=stimuli.untuned(planned.headroom.lowered_db, matched),
         loudness=stimuli.loudness if matched else None,
+        spectra=stimuli.spectra,
         fitting_range=None if compared.findings_only else safeguards.fitting_range(compared.worn),
     )
 

@@ -5,11 +5,10 @@ from threading import Event
 
 import numpy as np
 
-from tuner.app.safeguards import Safeguards
+from tuner.app.history import SafeguardsReader
 from tuner.app.station.audio_output import SOFT_DBFS, AudioOutput
 from tuner.app.station.settings import LOWEST_CEILING_DB_SPL
-from tuner.app.stimuli import read_clip
-from tuner.audio.stimuli.protocol import Stimuli
+from tuner.app.stimuli import read_clip, stimuli_of
 from tuner.audio.stimuli.sounds import Excerpts, Sound
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit, OutputStage, strictest
@@ -17,7 +16,8 @@ from tuner.hearing.levels import RATE_HZ, amplitude, ramped, rms_db
 from tuner.hearing.safety import uncalibrated
 from tuner.session import excerpts
 from tuner.session.setup import Setup
-from tuner.storage.library import LibraryStore
+from tuner.storage.patient import Patient
+from tuner.storage.store import Store
 
 _LEVEL_DB_SPL = 60
 _ROOM_DB = 25
@@ -26,17 +26,19 @@ _MOST_FRAMES = 15 * RATE_HZ
 
 
 def preview(
-    stimuli: Stimuli,
     setup: Setup,
     audio_output: AudioOutput,
-    safeguards: Safeguards,
+    store: Store,
+    patient: Patient,
     stop: Event,
 ) -> None:
     """Play the start softly. The patient may be the one listening, so their limits hold too."""
-    connection = audio_output.connect()
+    safeguards = SafeguardsReader(store).of_patient(patient)
+    connection = audio_output.connect(patient)
     connection.require_ready()
     calibration = connection.calibration
     safeguards.require_limit_known(setup, calibration is not None)
+    stimuli = stimuli_of(setup, store.library_store)
     limits = safeguards.headroom(
         setup, stimuli.forecast, calibration, connection.station.ceiling_db_spl
     ).limits
@@ -55,22 +57,23 @@ def preview(
 
 def preview_sound(
     sound: Sound,
-    library_store: LibraryStore,
+    store: Store,
     audio_output: AudioOutput,
-    open_patient: Safeguards | None,
+    open_patient: Patient | None,
     stop: Event,
 ) -> None:
     """Play the beginning of a sound softly, with no aid, in both ears.
 
     Anyone may be wearing the earphones, and that includes a patient whose appointment is open.
     """
-    connection = audio_output.connect()
+    connection = audio_output.connect(open_patient)
     connection.require_ready()
     calibration = connection.calibration
     if open_patient:
-        open_patient.require_tolerant_of(LOWEST_CEILING_DB_SPL, calibration)
+        safeguards = SafeguardsReader(store).of_patient(open_patient)
+        safeguards.require_tolerant_of(LOWEST_CEILING_DB_SPL, calibration)
 
-    parts = Excerpts(sound.material(), partial(read_clip, library_store))
+    parts = Excerpts(sound.material(), partial(read_clip, store.library_store))
     first = (parts[index] for index in range(min(len(sound.clips), _MOST_EXCERPTS)))
     both_ears = [ramped(np.broadcast_to(part, (len(part), 2))) for part in first]
     pressure = ramped(np.concatenate(both_ears)[:_MOST_FRAMES])

@@ -13,6 +13,7 @@ from typing import Self
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import EarMode, Fit
+from tuner.hearing.audiology.transducers import LOWEST_RETSPL_DB
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.safety import discomfort, uncalibrated
 from tuner.hearing.safety.calibration import Calibration
@@ -45,6 +46,12 @@ class Press:
     limits_db_spl: dict[Ear, float]
     """On an uncalibrated output there are none."""
     refusals: tuple[Refusal, ...]
+    calibration: Calibration | None
+    """The limits are in this calibration's decibels."""
+
+    def lower_by_db(self, playing: Calibration | None) -> float:
+        """Say how far the limits must fall to be no louder on other earphones."""
+        return playing.lower_by_db(self.calibration) if playing and self.calibration else 0
 
 
 @dataclass(frozen=True)
@@ -93,9 +100,10 @@ class Safeguards:
     def weekly_dose(self) -> float:
         return max(self.dose.values())
 
-    @property
-    def too_loud_db_spl(self) -> dict[Ear, float]:
-        return _strictest([each for each in self.presses if each.session != self.running])
+    def too_loud_db_spl(self, playing: Calibration | None = None) -> dict[Ear, float]:
+        """Give the limits from "Too loud" that the running session does not hold itself."""
+        presses = [p for p in self.presses if p.session != self.running or p.lower_by_db(playing)]
+        return _strictest(presses, playing)
 
     def fitting_range(self, worn: Fit) -> FittingRange:
         """Give the range that the record now sets, for changes to this fit."""
@@ -162,17 +170,16 @@ class Safeguards:
             setup.precautions,
             calibration,
             ceiling_db_spl,
-            self.too_loud_db_spl,
+            self.too_loud_db_spl(calibration),
         )
 
     def require_tolerant_of(self, level_db_spl: float, calibration: Calibration | None) -> None:
         """Raise ``InputError`` unless both ears may hear a sound not fitted to this patient."""
-        hearing, free_field_db = self.hearing, calibration.free_field_db if calibration else {}
-        lowest_db_spl = min(
-            discomfort.limit_db_spl(hearing.audiogram, ear, free_field_db) for ear in Ear
-        )
+        hearing = self.hearing
+        zero_db_spl = calibration.zero_hl_db_spl if calibration else LOWEST_RETSPL_DB
+        lowest_db_spl = min(discomfort.limit_db_spl(hearing.audiogram, e, zero_db_spl) for e in Ear)
         silent = EarMode.SILENT in map(hearing.mode, Ear)
-        if silent or hearing.intolerant or self.too_loud_db_spl or lowest_db_spl < level_db_spl:
+        if silent or hearing.intolerant or self.too_loud_db_spl() or lowest_db_spl < level_db_spl:
             raise InputError(
                 "The open patient may be wearing the earphones, and has a silent or untested "
                 "ear, or finds sounds too loud. Preview in their appointment keeps to their limits"
@@ -201,7 +208,7 @@ class Safeguards:
             raise InputError(
                 f"A patient who finds sounds too loud needs a limit in dB SPL: {_CALIBRATE}"
             )
-        if self.too_loud_db_spl:
+        if self.too_loud_db_spl():
             raise InputError(
                 f"“Too loud” has set this patient a limit in dB SPL: {_CALIBRATE}, or clear it"
             )
@@ -218,15 +225,18 @@ def _presses(record: Record) -> list[Press]:
             press.at,
             {ear: press.limits[ear].loudest_db_spl for ear in ears},
             press.refusals,
+            session.calibration_at(press),
         )
         for press in session.limit_history.presses
         if ears or press.refusals
     ]
 
 
-def _strictest(presses: Sequence[Press]) -> dict[Ear, float]:
+def _strictest(presses: Sequence[Press], playing: Calibration | None = None) -> dict[Ear, float]:
     by_ear = {
-        ear: [each.limits_db_spl[ear] for each in presses if ear in each.limits_db_spl]
+        ear: [
+            p.limits_db_spl[ear] - p.lower_by_db(playing) for p in presses if ear in p.limits_db_spl
+        ]
         for ear in Ear
     }
     return {ear: min(levels) for ear, levels in by_ear.items() if levels}

@@ -1,9 +1,10 @@
 """Defines what the screens, the report and the exports need to know about what is compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from tuner.arrays import Floats
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
@@ -41,8 +42,8 @@ class MappedEar:
     start: Fit
     changed: Fit | None
     """This is the recommended fit, if there is a change to make."""
-    limit_db_spl: float | None
-    free_field_db: Mapping[int, float] | None
+    limit_db_hl: Floats | None
+    """This is how loud a tone at the limit is, at each of the gain table's frequencies."""
 
 
 class Description(Protocol):

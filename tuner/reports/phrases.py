@@ -10,6 +10,7 @@ from tuner.hearing.safety.ear_range import Edge
 from tuner.hearing.safety.fitting_range import HIGHEST_RATIO, MOST_RISE_DB
 from tuner.hearing.safety.headroom import Bound
 from tuner.learning.population.topic import Topic
+from tuner.session import events as ev
 from tuner.session.consistency import Consistency
 from tuner.session.protocol import MOST_PAIRS
 from tuner.session.setup import PopulationOrigin, Untuned
@@ -134,7 +135,7 @@ def shortened(name: str, longest: int) -> str:
 
 def audibility_condition(input_db_spl: float, snr_db: float | None = None) -> str:
     """Give the condition that a Speech Intelligibility Index holds for, to follow its value."""
-    noise = "in quiet" if snr_db is None else f"in noise, at {signed(snr_db)} dB SNR"
+    noise = "in quiet" if snr_db is None else f"in its noise, at {signed(snr_db)} dB SNR"
     return f"for speech at {input_db_spl:g} dB SPL {noise}"
 
 
@@ -178,6 +179,9 @@ def unreal_level(sessions: Sequence[Session]) -> list[str]:
     """Say so if any of these sessions was not heard at its real level."""
     if not all(each.calibrated for each in sessions):
         return ["Not heard at its real level: the output was not calibrated. Check it in the ear."]
+    used = (level.calibration for each in sessions for level in each.logged(ev.LevelSet))
+    if any(each and each.looks_reversed for each in used):
+        return ["Not heard at its real level: the calibration’s corrections look reversed."]
     if lowered_db := max((each.conditions.headroom.lowered_db for each in sessions), default=0):
         return [f"Not heard at its real level, but {lowered_db:g} dB lower. Check it in the ear."]
     return []

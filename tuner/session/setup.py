@@ -12,6 +12,7 @@ from tuner.devices.device import Device, Setting
 from tuner.devices.options import Option
 from tuner.devices.recording_set import RecordingSet, option_of
 from tuner.errors import InputError
+from tuner.hearing.audiology.audibility import SceneSpectra
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
@@ -228,6 +229,8 @@ class Conditions(BaseModel, frozen=True):
     fitting_range: FittingRange | None = None
     loudness: dict[Ear, GainTable] | None = None
     """With this, options are made as loud as the start. It is the start's level in each cell."""
+    spectra: SceneSpectra | None = None
+    """With these, audibility can be given in the scene's own noise."""
 
     @property
     def at_real_level(self) -> bool:

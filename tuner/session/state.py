@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import reduce
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Self, TypeVar
 
 from tuner.devices.delivery import Delivery
@@ -225,8 +225,12 @@ class Session:
     @property
     def calibration(self) -> Calibration | None:
         """Give the calibration that was last in use, if there was one."""
-        levels = self.logged(ev.LevelSet)
-        return levels[-1].calibration if levels else self.conditions.headroom.calibration
+        return self.calibration_at(self.events[-1])
+
+    def calibration_at(self, event: ev.Event) -> Calibration | None:
+        until = dropwhile(lambda each: each is not event, reversed(self.events))
+        level = next((each for each in until if isinstance(each, ev.LevelSet)), None)
+        return (level or self.conditions.headroom).calibration
 
     def still_to_hear_s(self, option: int) -> float:
         """Say how much more of an option must be heard before the pair may be answered."""

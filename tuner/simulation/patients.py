@@ -68,7 +68,7 @@ Action = Callable[[Runner, Event], None]
 def nominal_calibration(output_name: str) -> Calibration:
     return Calibration(
         output_name=output_name,
-        earphone="Simulated earphones",
+        earphone="Simulated HDA 200",
         coupler="no coupler",
         system_volume="nominal",
         date=today(),

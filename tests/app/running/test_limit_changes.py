@@ -12,7 +12,6 @@ from tests.app.helpers import (
     answer_as_expected,
     begin,
     calibrate,
-    calibration,
     edit,
     finish,
     hearing,
@@ -25,11 +24,9 @@ from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
 from tuner.audio.playback.player import Playback
 from tuner.errors import AudioError, InputError, TunerError
-from tuner.hearing.audiology.audiogram import Ear, Measure, Threshold
+from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import EarMode
-from tuner.hearing.dsp.output_stage import Limit
-from tuner.hearing.levels import at_level, ramped, tone
-from tuner.hearing.safety import discomfort, dose
+from tuner.hearing.safety import dose
 from tuner.hearing.safety.headroom import Precautions
 from tuner.reports import status
 from tuner.session import events as ev
@@ -139,28 +136,6 @@ def test_a_session_begun_by_ear_does_not_resume_on_a_calibrated_output(store, pl
         with pytest.raises(InputError, match="Start a new session"):
             each.go_on(GO)
     assert player.sounds == []
-
-
-def test_a_discomfort_level_is_converted_to_the_free_field():
-    """The HDA 200 reads 9.5 dB above the hearing level on the coupler at 4 kHz."""
-    corrections_db = {500: 0, 1000: 0, 2000: 0, 4000: 15}
-    readings = {ear: dict.fromkeys(corrections_db, 100) for ear in Ear}
-    made = calibration(readings_db_spl=readings, free_field_db=corrections_db)
-    point = Threshold(ear=Ear.LEFT, frequency_hz=4000, level_db_hl=80)
-    audiogram = hearing("N2").audiogram.including(point, Measure.DISCOMFORT)
-    limit = Limit.at(discomfort.limit_db_spl(audiogram, Ear.LEFT, made.free_field_db))
-
-    loud = ramped(at_level(tone(4000, 24_000), 110)).repeat(2, axis=1)
-    played = made.output(dict.fromkeys(Ear, limit)).deliver(loud).samples
-    assert loudest_db_spl([played])[0] - 9.5 == pytest.approx(75, abs=0.2)
-
-
-def test_a_session_uses_the_corrected_discomfort_level(store, player):
-    corrections_db = {500: 0, 1000: 0, 2000: 0, 4000: 15}
-    readings = {ear: dict.fromkeys(corrections_db, 100) for ear in Ear}
-    calibrate(store, readings_db_spl=readings, free_field_db=corrections_db)
-    runner = begin(store, player, hearing("N1", discomfort_db_hl=100))
-    assert runner.session.limits[Ear.LEFT].loudest_db_spl == pytest.approx(100 + 9.5 - 15 - 5)
 
 
 def listen_on(runner):

@@ -13,9 +13,7 @@ from tuner.app.planning import aid_setup
 from tuner.app.preview import preview
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
-from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
-from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.player import Playback
 from tuner.devices.device import load_device
 from tuner.errors import AudioError, InputError, StoreError
@@ -238,7 +236,7 @@ def test_an_aided_ear_over_60_db_hl_is_refused_before_any_sound(store, player):
     with pytest.raises(InputError, match=r"left ear's pure-tone average is 75\.0"):
         Runner.start(store, store.add_patient("P-1", hearing), setup, player)
     with pytest.raises(InputError, match="calibrated"):
-        preview(stimuli_of(setup, None), setup, audio_output, Safeguards(hearing), GO)
+        preview(setup, audio_output, store, store.patient("P-1"), GO)
     assert (store.summaries(), player.sounds) == ([], [])
 
 

@@ -220,7 +220,7 @@ def test_the_strictest_of_several_presses_binds(store, player):
     first_db_spl = limits_db_spl(runner)
     runner.listen(0, GO)
     press_during(runner, player, max)
-    kept = SafeguardsReader(store).of_patient(store.patient("P-1")).too_loud_db_spl
+    kept = SafeguardsReader(store).of_patient(store.patient("P-1")).too_loud_db_spl()
     assert [kept[ear] for ear in CHANNELS] == limits_db_spl(runner) < first_db_spl
 
 

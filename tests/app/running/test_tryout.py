@@ -123,7 +123,7 @@ def test_too_loud_binds_the_next_sound_and_the_next_session_until_reversed(
     assert visit_now(store, session_id).programme.tone == "change"
     tryout.too_loud()
     record = tryout.too_loud()
-    kept = SafeguardsReader(store).of_patient(store.patient("P-1")).too_loud_db_spl
+    kept = SafeguardsReader(store).of_patient(store.patient("P-1")).too_loud_db_spl()
     spared_db = np.maximum(loud_db - 3, least_limit_db_spl(runner.session))
     assert [kept[Ear.LEFT], kept[Ear.RIGHT]] == pytest.approx(spared_db, abs=0.05)
     assert (level_db(try_once(tryout, player, LOUDER)) <= spared_db).all()

@@ -16,10 +16,8 @@ from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, GainTable
 from tuner.hearing.audiology.prescriptions import RULES, Prescription
 from tuner.hearing.audiology.standard_audiograms import STANDARD_DB_HL, standard_audiogram
-from tuner.hearing.audiology.transducers import Transducer
 from tuner.hearing.dsp.aid import process
 from tuner.hearing.levels import at_level, speech_shaped_noise
-from tuner.hearing.safety import discomfort
 from tuner.hearing.safety.headroom import Precautions
 from tuner.session.setup import Untuned
 from tuner.session.trial import Role
@@ -33,6 +31,7 @@ DEVICE = load_device("hearing-aid")
 OCTAVES = [FREQUENCIES_HZ.index(hz) for hz in (250, 500, 1000, 2000, 4000)]
 RANGES_DB = {
     Coupling.OPEN: ([0, 0, 0, -2, -2], [3, 10, 20, 30, 30]),
+    Coupling.DOME: ([0, 0, -2, -6, -8], [10, 22, 32, 38, 35]),
     Coupling.VENTED: ([0, 0, -6, -12, -15], [20, 35, 45, 45, 40]),
     Coupling.CLOSED: ([-3, -10, -20, -25, -25], [60, 65, 65, 60, 55]),
 }
@@ -133,18 +132,6 @@ def test_the_suggestion_closes_as_the_loss_grows(name, coupling):
 def test_present_gains_that_an_open_dome_could_not_give_rule_it_out():
     worn = GainTable.of(np.full((3, 9), 15.0))
     assert suggested_coupling(standard_audiogram("N1", "N1"), Ear.LEFT, worn) is Coupling.VENTED
-
-
-@pytest.mark.parametrize(
-    ("transducer", "lowest_retspl_db"),
-    [(Transducer.INSERTS, 0), (Transducer.DD45, 6), (Transducer.HDA_200, 4.5)],
-)
-def test_discomfort_levels_convert_by_the_audiometers_transducer(transducer, lowest_retspl_db):
-    audiogram = revised(standard_audiogram("N3", "N3"), transducer=transducer)
-    for hz in (500, 1000, 2000, 4000):
-        point = Threshold(ear=Ear.LEFT, frequency_hz=hz, level_db_hl=90)
-        audiogram = audiogram.including(point, Measure.DISCOMFORT)
-    assert discomfort.limit_db_spl(audiogram, Ear.LEFT) == 90 + lowest_retspl_db - 5
 
 
 @pytest.mark.parametrize("rule", RULES)

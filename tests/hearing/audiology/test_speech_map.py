@@ -4,8 +4,6 @@ import pytest
 from tuner.hearing.audiology import speech_map
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure, Threshold
 from tuner.hearing.audiology.gain_table import GainTable
-from tuner.hearing.audiology.transducers import Transducer
-from tuner.hearing.safety import discomfort
 
 
 def right_ear(levels, unheard=()):
@@ -13,11 +11,11 @@ def right_ear(levels, unheard=()):
     return Audiogram(thresholds=tuple(points))
 
 
-def test_a_threshold_is_its_hearing_level_plus_the_free_field_threshold_and_the_open_ear():
+def test_a_threshold_is_its_hearing_level_plus_the_level_of_iso_389_2_at_the_eardrum():
     audiogram = right_ear({125: 10, 250: 0, 1000: 40, 3000: 60, 8000: 100}, unheard=[8000])
     points = speech_map.measured_points(audiogram, Ear.RIGHT, Measure.AIR)
     assert points.frequencies_hz == [250, 1000, 3000, 8000]
-    assert points.levels_db_spl == pytest.approx([12.4, 45.4, 70.2, 114.6])
+    assert points.levels_db_spl == pytest.approx([17.5, 45.5, 73, 115.5])
     assert points.no_response == [False, False, False, True]
 
 
@@ -31,15 +29,4 @@ def test_aided_speech_is_the_band_level_plus_the_open_ear_and_that_levels_gain()
 def test_discomfort_is_estimated_from_the_threshold():
     audiogram = right_ear({1000: 30, 4000: 80})
     estimates = speech_map.estimated_discomfort_db_spl(audiogram, Ear.RIGHT)
-    assert estimates[[2, 6]] == pytest.approx([105.4, 128.6])
-
-
-@pytest.mark.parametrize("transducer", Transducer)
-@pytest.mark.parametrize("free_field_db", [None, {500: 2, 2000: 6, 4000: 13}])
-def test_the_limit_is_drawn_5_db_under_the_discomfort_level_that_sets_it(transducer, free_field_db):
-    levels = right_ear(dict.fromkeys((500, 1000, 1500, 2000, 3000, 4000), 90)).thresholds
-    audiogram = Audiogram(discomfort=levels, transducer=transducer)
-    limit = discomfort.limit_db_spl(audiogram, Ear.RIGHT, free_field_db)
-    drawn = speech_map.limit_at_eardrum_db_spl(limit, transducer, free_field_db)[1:7]
-    points = speech_map.measured_points(audiogram, Ear.RIGHT, Measure.DISCOMFORT)
-    assert min(points.levels_db_spl - drawn) == pytest.approx(5)
+    assert estimates[[2, 6]] == pytest.approx([105.5, 135])

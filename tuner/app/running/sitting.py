@@ -22,7 +22,7 @@ class Sitting:
     def __init__(
         self, store: Store, audio_output: AudioOutput, journal: Journal, course: Course
     ) -> None:
-        self._audio_output = audio_output
+        self._store, self._audio_output = store, audio_output
         self._safeguards = SafeguardsReader(store)
         self._journal, self._course = journal, course
         self.presenter: Presenter | None = None
@@ -30,7 +30,9 @@ class Sitting:
         """This is the level on the presenter's connection, once it has been set."""
 
     def connect(self) -> Connection:
-        connection = self._audio_output.connect()
+        connection = self._audio_output.connect(
+            self._store.patient_of(self._journal.view.record.id)
+        )
         guard.require_suitable(connection, self._journal.session)
         if self.presenter is None or connection != self.presenter.connection:
             self.presenter, self.level = Presenter(self._audio_output, connection), None

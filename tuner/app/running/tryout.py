@@ -82,7 +82,8 @@ class Tryout:
         """Loop the sound from this variant on. It may be switched to either of the others."""
         if stop.is_set():
             return
-        record, connection = self.record, self._audio_output.connect()
+        record = self.record
+        connection = self._audio_output.connect(self._store.patient_of(record.id))
         guard.require_suitable(connection, record.session)
         soft = not record.session.calibrated and connection.destination != self._level_set_on
         self._presenter = presenter = Presenter(self._audio_output, connection)

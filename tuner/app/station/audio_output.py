@@ -18,6 +18,7 @@ from tuner.hearing.dsp.output_stage import Limit, OutputStage
 from tuner.hearing.dsp.switching import LimitedOptions
 from tuner.hearing.levels import RATE_HZ, Samples, at_level, ramped, speech_shaped_noise, tone
 from tuner.hearing.safety.calibration import TONE_DBFS, Calibration
+from tuner.storage.patient import Patient
 
 SOFT_DBFS = -45
 """This level is used on an output whose level is not known, and which someone may be wearing."""
@@ -43,11 +44,16 @@ class AudioOutput:
     player: Player
     folder: Path
 
-    def connect(self) -> Connection:
-        """Connect, and give the output and the station's settings as they are at this moment."""
+    def connect(self, patient: Patient | None = None) -> Connection:
+        """Connect, and give the output and the station's settings as they are at this moment.
+
+        Name any patient who is to listen, since a confirmation holds for one patient.
+        """
         station = Station.load(self.folder)
         name = self.player.connect(station.output_name)
-        return Connection(name, station, self.player.route(), self.player.worn)
+        return Connection(
+            name, station, self.player.route(), self.player.worn, patient.id if patient else None
+        )
 
     def survey(self) -> OutputList:
         station = Station.load(self.folder)

@@ -18,6 +18,8 @@ class Connection:
     route: Route | None = None
     worn: bool = True
     """This says whether a person may be wearing the earphones. A simulated listener is not."""
+    patient: int | None = None
+    """This is the row of the patient who is to listen, if there is one."""
 
     @property
     def destination(self) -> Destination:
@@ -44,17 +46,25 @@ class Connection:
                 f"{self.route.change_from(calibrated)} since the calibration, which no longer "
                 "holds. Change it back, or calibrate again on the Station page"
             )
+        if self.calibration and self.calibration.looks_reversed:
+            return (
+                "The calibration’s free-field corrections look reversed, which would make every "
+                "sound too soft. Turn or confirm them on the Station page"
+            )
         return ""
 
     @property
     def needs_confirmation(self) -> bool:
         if self.calibration is None or self.watched or not self.worn:
             return False
-        return self.station.confirmations.get(self.output_name) != self.confirmation()
+        latest = self.station.confirmations.get(self.output_name)
+        if latest is None or (latest.date, latest.route) != (today(), self.route):
+            return True
+        return self.patient not in (None, latest.patient)
 
     def confirmation(self) -> Confirmation:
         """Give what the audiologist would vouch for by confirming now."""
-        return Confirmation(date=today(), route=self.route)
+        return Confirmation(date=today(), route=self.route, patient=self.patient)
 
     def require_ready(self) -> None:
         """Raise ``AudioError`` if the sound is off, or if its calibration may not hold."""
@@ -65,7 +75,7 @@ class Connection:
 
 
 class UnconfirmedError(AudioError):
-    """Only the audiologist can tell whether the calibration holds, and has not said so today."""
+    """Only the audiologist can tell whether the calibration holds, and has yet to say so."""
 
     def __init__(self, connection: Connection, calibration: Calibration) -> None:
         super().__init__(

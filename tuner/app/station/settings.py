@@ -24,10 +24,12 @@ class Confirmation(BaseModel, frozen=True, extra="forbid"):
     date: datetime.date
     route: Route | None
     """If a sound server reports the route, the confirmation holds only for this sink and volume."""
+    patient: int | None = None
+    """This is the row of the patient who was about to listen, if there was one."""
 
 
 class Station(BaseModel, frozen=True, extra="forbid"):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     output_name: str | None = None
     """This names the chosen output. With ``None``, Tuner follows the system's default."""
     ceiling_db_spl: Annotated[float, Field(ge=LOWEST_CEILING_DB_SPL, le=DEFAULT_CEILING_DB_SPL)] = (
@@ -44,10 +46,12 @@ class Station(BaseModel, frozen=True, extra="forbid"):
     @model_validator(mode="wrap")
     @classmethod
     def _upgraded(cls, read: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        """Format 1 has no routes, confirmations or clinician, and older names for outputs."""
-        if not (isinstance(read, dict) and read.get("format") == 1):
+        """Each format adds fields that have defaults. Format 1 also has older names for outputs."""
+        if not (isinstance(read, dict) and read.get("format") in (1, 2)):
             return validate(read)
-        older = validate(read | {"format": 2})
+        older = validate(read | {"format": 3})
+        if read["format"] == 2:
+            return older
         # Where one output was calibrated under several names, the latest calibration takes it.
         by_date = sorted(older.calibrations, key=lambda each: each.date)
         latest = {present_name(each.output_name): each for each in by_date}
@@ -104,6 +108,15 @@ class Station(BaseModel, frozen=True, extra="forbid"):
             calibrations=(*others.calibrations, calibration),
             calibrated_routes=others.calibrated_routes | ({name: route} if route else {}),
         ).confirmed(name, Confirmation(date=calibration.date, route=route))
+
+    def with_sign_settled(self, output_name: str, turned: bool) -> Self:
+        """Give a copy in which corrections that looked reversed are turned, or else confirmed."""
+        return self.changed(
+            calibrations=[
+                each.with_sign_settled(turned) if each.output_name == output_name else each
+                for each in self.calibrations
+            ]
+        )
 
     def confirmed(self, output_name: str, confirmation: Confirmation) -> Self:
         return self.changed(confirmations=self.confirmations | {output_name: confirmation})

@@ -13,7 +13,7 @@ from tuner.devices.control import Control
 from tuner.devices.delivery import Delivery
 from tuner.devices.options import Option
 from tuner.errors import InputError
-from tuner.hearing.audiology.audibility import Speech
+from tuner.hearing.audiology.audibility import SceneSpectra, Speech, spectrum_levels_db
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
@@ -29,6 +29,7 @@ from tuner.session.setup import AidSetup, Conditions, Setup, Untuned
 
 _AUDIBLE_SHARE = 0.25
 """A sound with less than this share of the start's audibility might be taken for silence."""
+_SPECTRUM_EXCERPTS = 8
 _ANALYSING = Lock()
 """A trial's options are rendered on threads of their own, and share one analysis."""
 
@@ -52,6 +53,17 @@ class AidStimuli:
     @property
     def loudness(self) -> dict[Ear, GainTable]:
         return self.forecast.loudness
+
+    @cached_property
+    def spectra(self) -> SceneSpectra | None:
+        if self._material.noise is None:
+            return None
+        spread = np.unique(np.linspace(0, self._count - 1, _SPECTRUM_EXCERPTS).astype(int))
+        scenes = [self._excerpts.scene(index) for index in spread.tolist()]
+        return SceneSpectra(
+            talker_db=spectrum_levels_db(each.talker for each in scenes),
+            noise_db=spectrum_levels_db(each.noise for each in scenes if each.noise is not None),
+        )
 
     @one_blas_thread()
     def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from tuner.devices.options import Option
+from tuner.hearing.audiology.audibility import SceneSpectra
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
@@ -24,6 +25,10 @@ class Stimuli(Protocol):
     @property
     def loudness(self) -> dict[Ear, GainTable] | None:
         """Give what it takes to make an option as loud as the start, if that can be done."""
+
+    @property
+    def spectra(self) -> SceneSpectra | None:
+        """Give the spectra of the talker and the noise, if the sound has both."""
 
     def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:
         """Give the sound pressure of an option and its fit, before the output stage."""

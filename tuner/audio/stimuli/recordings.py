@@ -30,7 +30,7 @@ class RecordingStimuli:
     One gain serves every file, since a difference in level may be what is being compared.
     """
 
-    loudness = None
+    loudness = spectra = None
 
     def __init__(self, compared: RecordingsSetup, material: Material, read: ClipReader) -> None:
         self._compared, self._material, self._read = compared, material, read

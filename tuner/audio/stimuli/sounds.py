@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -9,10 +10,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from tuner.arrays import Floats
 from tuner.bundled import resource
 from tuner.errors import naming
 from tuner.hearing.dsp.conditioning import live_channels, without_long_silences
-from tuner.hearing.levels import RATE_HZ, Samples, amplitude, at_level
+from tuner.hearing.levels import RATE_HZ, Samples, amplitude, at_level, rms_db
 from tuner.readers.sounds import clip_name, decoded, decoded_unfiltered
 from tuner.reports.phrases import in_sentence
 from tuner.session.material import Material
@@ -84,6 +86,18 @@ def bundled_materials() -> list[Material]:
     return [speech.material(), speech.material(babble), music.material()]
 
 
+@dataclass(frozen=True)
+class Scene:
+    """This is one excerpt as sound pressure, with the wanted sound and its noise kept apart."""
+
+    talker: Samples
+    noise: Samples | None = None
+
+    @property
+    def mixture(self) -> Samples:
+        return self.talker if self.noise is None else self.talker + self.noise
+
+
 class Excerpts:
     """This gives a material as sound pressure. An excerpt always has the same stretch of noise."""
 
@@ -92,15 +106,21 @@ class Excerpts:
         self._noise = without_long_silences(self._clip(material.noise)) if material.noise else None
 
     def __getitem__(self, index: int) -> Samples:
-        """Give the excerpt mixed with its noise, together at the material's input level."""
+        return self.scene(index).mixture
+
+    def scene(self, index: int) -> Scene:
+        """Give the excerpt and its noise, which together are at the material's input level."""
         material = self._material
-        sound = at_level(self._clip(material.excerpts[index]), 0)
+        parts = [at_level(self._clip(material.excerpts[index]), 0)]
         if self._noise is not None and material.snr_db is not None:
-            first = index * _NOISE_STRIDE_FRAMES % max(len(self._noise) - len(sound), 1)
-            noise = self._noise.take(first + np.arange(len(sound)), axis=0, mode="wrap")
-            sound = np.add(sound, at_level(noise, -material.snr_db))
-        sound = at_level(cut_short(sound, material), material.input_db_spl)
-        return _swung(sound, material.swing_db) if material.swing_db else sound
+            frames = len(parts[0])
+            first = index * _NOISE_STRIDE_FRAMES % max(len(self._noise) - frames, 1)
+            noise = self._noise.take(first + np.arange(frames), axis=0, mode="wrap")
+            parts.append(at_level(noise, -material.snr_db))
+        parts = [cut_short(part, material) for part in parts]
+        gain_db = material.input_db_spl - rms_db(Scene(*parts).mixture)
+        gain = amplitude(gain_db + _swing_db(len(parts[0]), material.swing_db)).astype(np.float32)
+        return Scene(*(part * gain for part in parts))
 
     def _clip(self, name: str) -> Samples:
         """Decode a clip. Bundled ones are not filtered, so sessions on them stay comparable."""
@@ -114,7 +134,6 @@ def cut_short(sound: Samples, material: Material) -> Samples:
     return sound[: round(material.clip_s * RATE_HZ)] if material.clip_s else sound
 
 
-def _swung(sound: Samples, swing_db: float) -> Samples:
-    from_middle_s = (np.arange(len(sound)) - len(sound) / 2) / RATE_HZ
-    change_db = swing_db * np.clip(2 * from_middle_s / _SWING_S, -1, 1)
-    return np.asarray(sound * amplitude(change_db)[:, None], dtype=np.float32)
+def _swing_db(frames: int, swing_db: float) -> Floats:
+    from_middle_s = (np.arange(frames if swing_db else 1)[:, None] - frames / 2) / RATE_HZ
+    return np.asarray(swing_db * np.clip(2 * from_middle_s / _SWING_S, -1, 1))

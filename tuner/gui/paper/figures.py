@@ -14,6 +14,7 @@ from tuner.gui.plots.speech_map import SpeechMapPlot, drawn_audiogram
 from tuner.hearing.audiology import speech_map
 from tuner.hearing.audiology.audiogram import AUDIOMETRIC_HZ, Audiogram, Ear, Measure
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, GainTable
+from tuner.hearing.audiology.real_ear import at_eardrum_db_spl
 from tuner.reports.description import MappedEar
 from tuner.reports.report import Report
 
@@ -112,10 +113,8 @@ def speech_map_chart(audiogram: Audiogram, mapped: MappedEar) -> Chart:
         curves.append(
             Curve(FREQUENCIES_HZ, db_spl, LIGHT.muted, "Est. discomfort", 1, style.DotLine)
         )
-    if mapped.limit_db_spl is not None:
-        db_spl = speech_map.limit_at_eardrum_db_spl(
-            mapped.limit_db_spl, audiogram.transducer, mapped.free_field_db
-        )
+    if mapped.limit_db_hl is not None:
+        db_spl = at_eardrum_db_spl(mapped.limit_db_hl, FREQUENCIES_HZ)
         curves.append(Curve(FREQUENCIES_HZ, db_spl, LIGHT.muted, "Limit", 2, style.DashDotLine))
     drawn_db_spl = np.concatenate([_USUAL_DB_SPL, soft, loud, *(c.levels_db for c in curves)])
     return Chart(

@@ -1,6 +1,6 @@
 """Plots one ear's aided speech between its thresholds and discomfort levels, at the eardrum."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from tuner.hearing.audiology import speech_map
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.hearing.audiology.real_ear import at_eardrum_db_spl
 from tuner.reports.report import Report
 
 _OCTAVES = np.log2(FREQUENCIES_HZ)
@@ -46,16 +47,10 @@ class SpeechMapPlot(Plot):
         audiogram: Audiogram,
         start: Fit,
         result: Fit | None = None,
-        limit_db_spl: float | None = None,
-        free_field_db: Mapping[int, float] | None = None,
+        limit_db_hl: Floats | None = None,
     ) -> None:
-        """The fits must aid this ear.
-
-        On a calibrated output, give this ear's limit and the calibration's free-field corrections.
-        """
-        self._redraw = partial(
-            self.show_fits, audiogram, start, result, limit_db_spl, free_field_db
-        )
+        """The fits must aid this ear."""
+        self._redraw = partial(self.show_fits, audiogram, start, result, limit_db_hl)
         self.clear()
         lines = self._speech(start, result)
         if audiogram.curve(self._ear):
@@ -65,12 +60,9 @@ class SpeechMapPlot(Plot):
         elif audiogram.curve(self._ear):
             line = lines["Est. discomfort"] = self.line(self.colours.text, 2, Qt.PenStyle.DotLine)
             line.setData(_OCTAVES, speech_map.estimated_discomfort_db_spl(audiogram, self._ear))
-        if limit_db_spl is not None:
+        if limit_db_hl is not None:
             line = lines["Limit"] = self.line(self.colours.muted, 2, Qt.PenStyle.DashDotLine)
-            limits_db_spl = speech_map.limit_at_eardrum_db_spl(
-                limit_db_spl, audiogram.transducer, free_field_db
-            )
-            line.setData(_OCTAVES, limits_db_spl)
+            line.setData(_OCTAVES, at_eardrum_db_spl(limit_db_hl, FREQUENCIES_HZ))
         self.key.name(list(lines.values()), list(lines))
         drawn = [each.yData for each in (*lines.values(), *self._edges) if each.yData is not None]
         drawn_db_spl = np.concatenate([_USUAL_DB_SPL, *drawn, *_hearing_db_spl(audiogram, start)])

@@ -14,7 +14,7 @@ def ask_to_confirm(parent: QWidget, unconfirmed: UnconfirmedError) -> bool:
         "If either is different now, every level is wrong, and so is the patient’s limit.",
         f"The sound now goes to {route}. Calibrate again, and Tuner will watch the volume for you."
         if route
-        else "Tuner cannot see them on this output, so it asks once a day.",
+        else "Tuner cannot see them on this output, so it asks before each patient.",
     ]
     heading = "Are the earphones and the volume as calibrated?"
     return dialogs.confirm(parent, heading, "\n\n".join(paragraphs), "Yes, both are the same")

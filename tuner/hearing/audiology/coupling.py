@@ -20,6 +20,7 @@ class Coupling(StrEnum):
     """The couplings are listed from the most open to the most closed."""
 
     OPEN = "open"
+    DOME = "dome"
     VENTED = "vented"
     CLOSED = "closed"
 
@@ -42,7 +43,10 @@ _WORST_LOSS_DB_HL = {Coupling.OPEN: (30, 80), Coupling.VENTED: (55, 100)}
 
 
 def suggested_coupling(audiogram: Audiogram, ear: Ear, present: GainTable | None) -> Coupling:
-    """Give the most open coupling that suits the loss, and that could give the present gains."""
+    """Give the most open coupling that suits the loss, and that could give the present gains.
+
+    A closed dome suits no loss that a vented mould does not, and is left to the audiologist.
+    """
     loss_db_hl = np.zeros(2)
     if audiogram.curve(ear):
         loss_db_hl = audiogram.levels_db_hl(ear, [[250, 500], [2000, 4000]]).mean(axis=1)

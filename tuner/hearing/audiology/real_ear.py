@@ -12,8 +12,8 @@ _UNAIDED_GAIN_DB = (1, 2, 3, 5, 12, 16, 14, 4, 2)
 _SPEECH_DB_SPL = 65
 _SPEECH_BANDS_DB_SPL = (55.9, 56.7, 49.3, 46.9, 43.8, 41.8, 40.3, 40.1, 39.9)
 """These are the third-octave levels of female speech at that overall level, from openMHA."""
-_FREE_FIELD_THRESHOLD_DB_SPL = (11.4, 4.4, 2.4, 2.4, -1.3, -5.8, -5.4, 4.3, 12.6)
-"""This is 0 dB HL in a free field, by ISO 389-7."""
+_THRESHOLD_DB_SPL = (17.5, 9.5, 5.5, 9.5, 11.5, 13, 15, 16, 15.5)
+"""This is 0 dB HL at the eardrum: ISO 389-2's level for the ER-3A in an ear simulator."""
 
 
 def unaided_gain_db(frequencies_hz: ArrayLike) -> Floats:
@@ -29,5 +29,5 @@ def unaided_speech_db_spl(input_db_spl: float, frequencies_hz: ArrayLike) -> Flo
 
 def at_eardrum_db_spl(levels_db_hl: ArrayLike, frequencies_hz: ArrayLike) -> Floats:
     """Convert hearing levels, which mean the same in an average ear whatever the transducer."""
-    zero_db_spl = on_log_frequency(frequencies_hz, FREQUENCIES_HZ, _FREE_FIELD_THRESHOLD_DB_SPL)
-    return np.asarray(np.add(levels_db_hl, zero_db_spl + unaided_gain_db(frequencies_hz)))
+    zero_db_spl = on_log_frequency(frequencies_hz, FREQUENCIES_HZ, _THRESHOLD_DB_SPL)
+    return np.asarray(np.add(levels_db_hl, zero_db_spl))

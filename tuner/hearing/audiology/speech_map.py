@@ -1,6 +1,5 @@
 """A speech map sets one ear's aided speech between its thresholds and its discomfort levels."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,6 @@ from tuner.arrays import Floats
 from tuner.hearing.audiology import real_ear
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, GainTable
-from tuner.hearing.audiology.transducers import Transducer
-from tuner.hearing.levels import on_log_frequency
 
 
 @dataclass(frozen=True)
@@ -52,18 +49,3 @@ def start_curves_db_spl(start: GainTable, changed: GainTable) -> list[Floats]:
     change_db = {level: changed.at(level) - start.at(level) for level in INPUT_LEVELS_DB_SPL}
     apart = [e for e in (soft, loud) if np.abs(change_db[e] - change_db[medium]).max() >= 1]
     return [aided_speech_db_spl(start, level) for level in (medium, *apart)]
-
-
-def limit_at_eardrum_db_spl(
-    limit_db_spl: float, transducer: Transducer, free_field_db: Mapping[int, float] | None = None
-) -> Floats:
-    """Give what a tone at the limit reaches at the eardrum.
-
-    This undoes the conversion by which a discomfort level sets the limit, so the two can be
-    compared. ``free_field_db`` holds the calibration's corrections, if it has any.
-    """
-    levels_db_hl = limit_db_spl - transducer.retspl_db(FREQUENCIES_HZ)
-    if free_field_db:
-        corrected_hz, corrections_db = zip(*sorted(free_field_db.items()), strict=True)
-        levels_db_hl += on_log_frequency(FREQUENCIES_HZ, corrected_hz, corrections_db)
-    return real_ear.at_eardrum_db_spl(levels_db_hl, FREQUENCIES_HZ)

@@ -3,10 +3,20 @@
 import datetime
 from typing import Self
 
+import numpy as np
 from pydantic import BaseModel, FiniteFloat, model_validator
 
+from tuner.arrays import Floats
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
+from tuner.hearing.audiology.transducers import (
+    FREE_FIELD_THRESHOLD_DB_SPL,
+    LOWEST_RETSPL_DB,
+    Transducer,
+)
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
+from tuner.hearing.levels import on_log_frequency
+from tuner.validation import revised
 
 TONE_DBFS = -30
 REFERENCE_HZ = 1000
@@ -16,6 +26,9 @@ _READING_RANGE_DB_SPL = (40, 115)
 _MOST_BETWEEN_EARS_DB = 10
 _MOST_FROM_REFERENCE_DB = 25
 _SPEECH_HZ = {500, 1000, 2000, 4000}
+_IN_SPEECH_RANGE = np.array([min(_SPEECH_HZ) <= hz <= max(_SPEECH_HZ) for hz in FREQUENCIES_HZ])
+_REVERSED_DB = -1
+"""Every known earphone's corrections average well above this, from 500 to 4000 Hz."""
 
 
 class Calibration(BaseModel, frozen=True):
@@ -29,7 +42,12 @@ class Calibration(BaseModel, frozen=True):
     readings_db_spl: dict[Ear, dict[int, FiniteFloat]]
     """What the meter read for a tone at ``TONE_DBFS``, by ear and frequency in hertz."""
     free_field_db: dict[int, FiniteFloat] = {}
-    """How far the coupler reads above the free-field level that sounds the same."""
+    """How far the coupler reads above the free-field level that sounds the same.
+
+    Makers print the negatives of these.
+    """
+    sign_confirmed: bool = False
+    """Whether the audiologist has said that corrections which look reversed are right."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -64,6 +82,42 @@ class Calibration(BaseModel, frozen=True):
     def level_only(self) -> bool:
         """Whether too few free-field corrections are known to give free-field levels."""
         return not self.free_field_db.keys() >= _SPEECH_HZ
+
+    @property
+    def looks_reversed(self) -> bool:
+        """Whether the corrections seem to have the wrong sign, which makes every sound too soft."""
+        mean_db = self._corrections_db[_IN_SPEECH_RANGE].mean()
+        return bool(mean_db < _REVERSED_DB) and not self.sign_confirmed
+
+    def with_sign_settled(self, turned: bool) -> Self:
+        if not self.looks_reversed:
+            return self
+        turned_db = {hz: 0 - correction_db for hz, correction_db in self.free_field_db.items()}
+        return (
+            revised(self, free_field_db=turned_db) if turned else revised(self, sign_confirmed=True)
+        )
+
+    @property
+    def zero_hl_db_spl(self) -> Floats:
+        """Give 0 dB HL at the gain table's frequencies, in this calibration's decibels."""
+        if not (self.level_only or self.looks_reversed):
+            return FREE_FIELD_THRESHOLD_DB_SPL
+        if model := Transducer.named(self.earphone):
+            return model.retspl_db - self._corrections_db
+        if self.looks_reversed:
+            return np.asarray(FREE_FIELD_THRESHOLD_DB_SPL - 2 * self._corrections_db)
+        return LOWEST_RETSPL_DB - self._corrections_db
+
+    def lower_by_db(self, earlier: Self) -> float:
+        """Say how far a limit from another calibration must fall to be no louder at any pitch."""
+        apart_db = earlier.zero_hl_db_spl - self.zero_hl_db_spl
+        return max(float(apart_db[_IN_SPEECH_RANGE].max()), 0)
+
+    @property
+    def _corrections_db(self) -> Floats:
+        known_hz = sorted(self.free_field_db) or [REFERENCE_HZ]
+        corrections_db = [self.free_field_db.get(hz, 0) for hz in known_hz]
+        return on_log_frequency(FREQUENCIES_HZ, known_hz, corrections_db)
 
     def age_days(self, on: datetime.date) -> int:
         return (on - self.date).days

@@ -1,10 +1,10 @@
 """The level at which sound becomes uncomfortable, and the limit that it sets."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
+from tuner.arrays import Floats
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
 from tuner.hearing.audiology.speech_map import estimated_discomfort_db_hl
 from tuner.hearing.levels import on_log_frequency
 
@@ -22,26 +22,14 @@ def measured_db_hl(audiogram: Audiogram, ear: Ear) -> dict[int, float]:
     }
 
 
-def limit_db_spl(
-    audiogram: Audiogram, ear: Ear, free_field_db: Mapping[int, float] | None = None
-) -> float:
+def limit_db_spl(audiogram: Audiogram, ear: Ear, zero_hl_db_spl: Floats) -> float:
     """Return a limit 5 dB under the ear's lowest discomfort level.
 
-    Pascoe's estimate stands in for any octave that was not measured.
-
-    Audiometers are calibrated on a coupler. With a calibration's free-field corrections the limiter
-    works in free-field decibels, so the discomfort levels are converted to those too.
+    Pascoe's estimate stands in for any octave that was not measured. ``zero_hl_db_spl`` is 0 dB HL
+    at the gain table's frequencies, in the decibels in which the limit will be enforced.
     """
     loss_db_hl = audiogram.levels_db_hl(ear, _OCTAVES_HZ) if audiogram.curve(ear) else np.zeros(4)
     estimates_db_hl = estimated_discomfort_db_hl(loss_db_hl)
     levels = dict(zip(_OCTAVES_HZ, estimates_db_hl, strict=True)) | measured_db_hl(audiogram, ear)
-    known_hz = sorted(levels)
-    # The lowest level may lie at a corrected frequency between those that were tested.
-    corrected_hz = sorted(free_field_db or {})
-    every_hz = [hz for hz in (*known_hz, *corrected_hz) if known_hz[0] <= hz <= known_hz[-1]]
-    levels_db_spl = on_log_frequency(every_hz, known_hz, [levels[hz] for hz in known_hz])
-    levels_db_spl += audiogram.transducer.retspl_db(every_hz)
-    if free_field_db:
-        corrections_db = [free_field_db[hz] for hz in corrected_hz]
-        levels_db_spl -= on_log_frequency(every_hz, corrected_hz, corrections_db)
-    return float(levels_db_spl.min()) - _MARGIN_DB
+    zeros_db_spl = on_log_frequency(list(levels), FREQUENCIES_HZ, zero_hl_db_spl)
+    return float(min(zeros_db_spl + list(levels.values()))) - _MARGIN_DB

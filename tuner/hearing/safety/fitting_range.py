@@ -16,6 +16,7 @@ from tuner.hearing.audiology.gain_table import (
     GainTable,
     rows_heard,
 )
+from tuner.hearing.audiology.transducers import Transducer
 from tuner.hearing.safety import discomfort
 from tuner.hearing.safety.ear_range import EarRange, Edge
 from tuner.hearing.safety.speech_output import ERROR_DB, long_term_gain_db, loudest_speech_db_spl
@@ -25,6 +26,8 @@ HIGHEST_RATIO = 4
 USUAL_SII_LOSS = 0.10
 SII_LOSS_RANGE = (0.05, 0.20)
 TOO_LOUD_STEP_DB = 3
+ZERO_HL_DB_SPL = Transducer.HDA_200.retspl_db
+"""An aid has no earphone, so its discomfort limit takes one table on every station."""
 SiiLoss = Annotated[float, Field(ge=SII_LOSS_RANGE[0], le=SII_LOSS_RANGE[1])]
 
 _MOST_FALL_DB = np.diff(INPUT_LEVELS_DB_SPL)[:, None] * (1 - 1 / HIGHEST_RATIO)
@@ -76,7 +79,7 @@ class FittingRange(BaseModel, frozen=True):
     def limit_db_spl(self, ear: Ear) -> float:
         """Give the limit from discomfort and "Too loud". A station's ceiling has no part in it."""
         pressed_db_spl = self.too_loud_db_spl.get(ear, np.inf)
-        return min(discomfort.limit_db_spl(self.audiogram, ear), pressed_db_spl)
+        return min(discomfort.limit_db_spl(self.audiogram, ear, ZERO_HL_DB_SPL), pressed_db_spl)
 
     def passed(self, fit: Fit) -> list[Edge]:
         """List the bounds that a fit passes. Inside the range there are none."""
@@ -119,7 +122,7 @@ class FittingRange(BaseModel, frozen=True):
         # Output that is past a limit may stay there, unless Tuner took it past discomfort.
         most_db_spl = np.minimum(
             np.maximum(
-                discomfort.limit_db_spl(self.audiogram, ear) - ERROR_DB,
+                discomfort.limit_db_spl(self.audiogram, ear, ZERO_HL_DB_SPL) - ERROR_DB,
                 np.minimum(worn_db_spl, reference_db_spl),
             ),
             np.maximum(self.too_loud_db_spl.get(ear, np.inf) - ERROR_DB, worn_db_spl),

@@ -94,7 +94,7 @@ class Headroom(BaseModel, frozen=True):
                     raised_db_spl or ceiling_db_spl
                 ),
                 Bound.MEASURED if measured else Bound.ESTIMATED: (
-                    discomfort.limit_db_spl(audiogram, ear, calibration.free_field_db)
+                    discomfort.limit_db_spl(audiogram, ear, calibration.zero_hl_db_spl)
                 ),
                 Bound.TOO_LOUD: too_loud_db_spl.get(ear, math.inf),
                 Bound.OUTPUT: _undistorted_db_spl(calibration, start, ear),

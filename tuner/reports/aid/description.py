@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
+from tuner.arrays import Floats
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.audiology.gain_table import MEDIUM_DB_SPL
+from tuner.hearing.safety.fitting_range import ZERO_HL_DB_SPL
 from tuner.reports import phrases
 from tuner.reports.aid import concerns
 from tuner.reports.aid.advice import Advice
@@ -60,8 +65,6 @@ class AidDescription(Advice):
 
     @property
     def summary(self) -> list[Table]:
-        material = self.session.setup.material
-        condition = phrases.audibility_condition(material.input_db_spl, material.snr_db)
         return [
             Table(
                 "The best estimate",
@@ -69,15 +72,7 @@ class AidDescription(Advice):
                 [[line.label, line.value, line.detail] for line in self.lines],
                 "Each range is 90% sure for today; another day may differ.",
             ),
-            Table(
-                "Audibility (SII, 0 to 1)",
-                ["Ear", *map(str.title, self.audibility)],
-                [
-                    [ear.title(), *(f"{each[ear]:.2f}" for each in self.audibility.values())]
-                    for ear in self.compared.start.tables
-                ],
-                f"The index is {condition}{'' if self.session.calibrated else ', nominally'}.",
-            ),
+            self._audibility_table,
         ]
 
     @property
@@ -86,20 +81,8 @@ class AidDescription(Advice):
 
     @property
     def mapped_ears(self) -> list[MappedEar]:
-        session, start = self.session, self.compared.worn
-        calibration = session.conditions.headroom.calibration
-        return [
-            MappedEar(
-                ear,
-                start,
-                self.recommended if self.changes else None,
-                min(session.limits[ear].loudest_db_spl, self.today.limit_db_spl(ear))
-                if calibration
-                else None,
-                calibration.free_field_db if calibration else None,
-            )
-            for ear in start.tables
-        ]
+        start, changed = self.compared.worn, self.recommended if self.changes else None
+        return [MappedEar(ear, start, changed, self._limit_db_hl(ear)) for ear in start.tables]
 
     @property
     def lines(self) -> list[Line]:
@@ -156,7 +139,7 @@ class AidDescription(Advice):
             "stopped_by": self.edges,
             "change_db": {ear: by_frequency(db) for ear, db in self.changes_db.items()},
             "coupling": self.compared.start.couplings,
-            "audibility": self._audibility_of(fits),
+            "audibility": _audibility(self._speech, fits),
         }
 
     def option_text(self, option: Option) -> str:
@@ -168,13 +151,16 @@ class AidDescription(Advice):
     def option_cells(self, option: Option) -> dict[str, str]:
         return {name: f"{option[name]:g}" for name in self.compared.device.names}
 
-    @cached_property
-    def audibility(self) -> dict[str, dict[Ear, float]]:
-        return self._audibility_of(self.fits)
-
     @property
     def _estimate(self) -> Fit:
         return self.session.delivery.fit(self.session.estimate.setting)
+
+    def _limit_db_hl(self, ear: Ear) -> Floats | None:
+        if calibration := self.session.calibration:
+            played_db_hl = self.session.limits[ear].loudest_db_spl - calibration.zero_hl_db_spl
+            worn_db_hl = self.today.limit_db_spl(ear) - ZERO_HL_DB_SPL
+            return np.asarray(np.minimum(played_db_hl, worn_db_hl))
+        return None
 
     def _range_fact(self) -> Iterator[tuple[str, str]]:
         if within := self.session.conditions.fitting_range:
@@ -185,16 +171,34 @@ class AidDescription(Advice):
                 f"{limits}, and a loss of SII up to {within.most_sii_loss:.2f}",
             )
 
-    def _audibility_of(self, fits: Mapping[str, Fit]) -> dict[str, dict[Ear, float]]:
-        """Return each fit's Speech Intelligibility Index in each aided ear."""
-        material = self.session.setup.material
-        speech = Speech(self.compared.audiogram, material.input_db_spl, material.snr_db)
-        return {
-            name: {
-                ear: round(float(speech.index(ear, t.array)), 2) for ear, t in fit.tables.items()
-            }
-            for name, fit in fits.items()
-        }
+    @property
+    def _speech(self) -> Speech:
+        input_db_spl = self.session.setup.material.input_db_spl
+        return Speech(self.compared.audiogram, input_db_spl, self.session.conditions.spectra)
+
+    @property
+    def _audibility_table(self) -> Table:
+        """Give the index for the goal's sound, and the one that the fitting range holds."""
+        own, usual = self._speech, Speech(self.today.audiogram, MEDIUM_DB_SPL)
+        snr_db = self.session.setup.material.snr_db if own.scene else None
+        note = f"The index is {phrases.audibility_condition(own.input_db_spl, snr_db)}"
+        note += "." if self.session.calibrated else ", nominally."
+        by_sound = {"": own}
+        if own != usual:
+            by_sound[", in quiet"] = usual
+            note += (
+                f" “In quiet” is for {MEDIUM_DB_SPL} dB SPL, as in the fitting range and warnings."
+            )
+        fits, reference, start = self.fits, self.today.reference, self.compared.start
+        if reference.tables.keys() == start.tables.keys() and reference.tables != start.tables:
+            fits = {"reference": reference} | fits
+        indices = {suffix: _audibility(speech, fits) for suffix, speech in by_sound.items()}
+        rows = [
+            [ear.title() + suffix, *(f"{each[ear]:.2f}" for each in by_fit.values())]
+            for suffix, by_fit in indices.items()
+            for ear in self.compared.start.tables
+        ]
+        return Table("Audibility (SII, 0 to 1)", ["Ear", *map(str.title, fits)], rows, note)
 
     def _override_texts(self) -> Iterator[str]:
         if variant := self.session.override and self.session.override.variant:
@@ -211,3 +215,11 @@ class AidDescription(Advice):
         gains_db = {name: fit.tables[ear].array for name, fit in fits.items()}
         change_db = self.changes_db[ear] if self.changes else None
         return gain_table(ear, gains_db, change_db, self.recommendation.sessions)
+
+
+def _audibility(speech: Speech, fits: Mapping[str, Fit]) -> dict[str, dict[Ear, float]]:
+    """Return each fit's Speech Intelligibility Index in each aided ear."""
+    return {
+        name: {ear: round(float(speech.index(ear, t.array)), 2) for ear, t in fit.tables.items()}
+        for name, fit in fits.items()
+    }

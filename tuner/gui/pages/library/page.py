@@ -9,7 +9,6 @@ from threading import Event
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from tuner.app.history import SafeguardsReader
 from tuner.app.library.catalogue import EntryKind, Library, example_recordings
 from tuner.app.library.goals import bundled_goal_files
 from tuner.app.preview import preview_sound
@@ -129,9 +128,7 @@ class LibraryPage(QWidget):
             return
 
         def play(stop: Event) -> None:
-            safeguards = SafeguardsReader(self._store).of_patient(patient) if patient else None
-            sound = self._library.sounds()[name]
-            preview_sound(sound, self._store.library_store, audio_output, safeguards, stop)
+            preview_sound(self._library.sounds()[name], self._store, audio_output, patient, stop)
 
         self._notice.say("")
         self.playing.play(play)

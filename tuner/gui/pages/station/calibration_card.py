@@ -5,30 +5,35 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from tuner.gui.common.fields import Choices
 from tuner.gui.common.widgets import Button, Card, Label, column, row
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.transducers import Transducer
 from tuner.hearing.safety.calibration import REFERENCE_HZ, TONE_DBFS, TONES_HZ, Calibration
 from tuner.readers.calibration_form import EQUIPMENT, CalibrationForm
 
-_EXAMPLES = {"earphone": "HDA 200", "coupler": "IEC 60318-1", "system_volume": "100%"}
+_EXAMPLES = {"earphone": "TDH 39", "coupler": "IEC 60318-1", "system_volume": "100%"}
 _PREPARE = (
     "1. Nobody may be wearing the earphones. Turn off the system’s sound enhancements, and set its "
     "volume to a value that you can find again."
 )
-_NAME = "2. Name what you are measuring with."
+_NAME = "2. Say what you are measuring."
 _MEASURE = (
     f"3. Put each earphone on the coupler, play its tone (−{-TONE_DBFS} dBFS), and type what the "
     "sound level meter reads."
 )
 _CORRECTIONS = (
-    "A correction is how far the coupler reads above the free-field level that sounds the same; "
-    "the earphones’ maker publishes them. Without them the calibration is “level only”."
+    "Type the corrections as the maker prints them: free field less coupler, usually negative. "
+    "Without them the calibration is “level only”."
 )
+_MODELS = {each.value: each.label for each in Transducer} | {"": "Another"}
 
 
 class CalibrationCard(Card):
     def __init__(self, play: Callable[[Ear, int], None], save: Callable[[], None]) -> None:
         super().__init__()
+        self.model = Choices("Earphone model", _MODELS, self._choose_model)
+        self.model.setPlaceholderText("Choose the earphones")
         self.equipment = {key: _field(label, 60) for key, label in EQUIPMENT.items()}
         self.readings = {
             ear: {hz: _field(f"{ear.title()} ear at {hz} Hz, in dB SPL") for hz in TONES_HZ}
@@ -42,14 +47,15 @@ class CalibrationCard(Card):
         }
         self.per_frequency = QCheckBox("Each frequency")
         self.save = Button("Save calibration", save, "primary")
-        self._optional: list[QWidget] = [Label(_CORRECTIONS, "caption", wrap=True)]
+        self._other_tones: list[QWidget] = []
+        self._corrections: list[QWidget] = [Label(_CORRECTIONS, "caption", wrap=True)]
         for key, field in self.equipment.items():
             field.setPlaceholderText(f"Such as {_EXAMPLES[key]}")
 
         self.add(
             row(Label("Calibrate", "heading"), None, self.per_frequency),
             Label(_PREPARE, wrap=True),
-            Label(_NAME),
+            row(Label(_NAME), self.model, None),
             row(
                 *(
                     column(Label(text, "muted"), self.equipment[key], spacing=2)
@@ -58,11 +64,12 @@ class CalibrationCard(Card):
             ),
             Label(_MEASURE, wrap=True),
             self._grid(),
-            self._optional[0],
+            self._corrections[0],
             row(None, self.save),
         )
-        self.per_frequency.toggled.connect(self._show_optional)
-        self._show_optional(False)
+        self.per_frequency.toggled.connect(self._show_fields)
+        self.equipment["earphone"].textChanged.connect(self._show_fields)
+        self.begin_from(None)
 
     def form(self) -> CalibrationForm:
         shown = TONES_HZ if self.per_frequency.isChecked() else ()
@@ -79,19 +86,27 @@ class CalibrationCard(Card):
         """Fill in the form but for the readings. Old ones would pass for a new calibration."""
         for key, field in self.equipment.items():
             field.setText(getattr(last, key, ""))
+        known_db = last.free_field_db if last and not last.looks_reversed else {}
         for hz, field in self.free_field.items():
-            field.setText(
-                f"{last.free_field_db[hz]:g}" if last and hz in last.free_field_db else ""
-            )
+            field.setText(f"{0 - known_db[hz]:g}" if hz in known_db else "")
             for ear in Ear:
                 self.readings[ear][hz].clear()
+        self.model.select(Transducer.named(last.earphone) or "" if last else "none")
+        self._show_fields()
+
+    def _choose_model(self, key: str) -> None:
+        self.equipment["coupler"].clear()
+        self.equipment["earphone"].setText(Transducer(key).label if key else "")
+        self._show_fields()
+        for field in self.free_field.values():
+            field.clear()
 
     def _grid(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setVerticalSpacing(3)
-        corrections = Label("Free-field correction (dB)", "muted")
+        corrections = Label("Free field less coupler (dB)", "muted")
         grid.addWidget(corrections, 0, 5)
-        self._optional += [corrections, *self.free_field.values()]
+        self._corrections += [corrections, *self.free_field.values()]
         for place, ear in enumerate(Ear):
             grid.addWidget(Label(f"{ear.title()} (dB SPL)", ear), 0, 1 + 2 * place, 1, 2)
         for line, hz in enumerate(TONES_HZ, start=1):
@@ -101,12 +116,20 @@ class CalibrationCard(Card):
                 cells += [self.tones[ear][hz], self.readings[ear][hz]]
             for place, cell in enumerate([*cells, self.free_field[hz]]):
                 grid.addWidget(cell, line, place)
-            self._optional += cells * (hz != REFERENCE_HZ)
+            self._other_tones += cells * (hz != REFERENCE_HZ)
         return grid
 
-    def _show_optional(self, shown: bool) -> None:
-        for widget in self._optional:
-            widget.setVisible(shown)
+    def _show_fields(self) -> None:
+        """A known earphone's corrections are Tuner's to supply, and hold only on its coupler."""
+        each_frequency = self.per_frequency.isChecked()
+        model = Transducer.named(self.equipment["earphone"].text())
+        self.equipment["coupler"].setReadOnly(model is not None)
+        if model:
+            self.equipment["coupler"].setText(model.coupler)
+        for widget in self._other_tones:
+            widget.setVisible(each_frequency)
+        for widget in self._corrections:
+            widget.setVisible(each_frequency and model is None)
 
 
 def _field(name: str, longest: int = 12) -> QLineEdit:

@@ -48,7 +48,7 @@ class StationPage(QWidget):
         self.playing = NowPlaying(controller)
         self.sides = {ear: Button(f"Check {ear}", partial(self._check_side, ear)) for ear in Ear}
         self.ceiling = Number("Ceiling", "dB SPL", LOWEST_CEILING_DB_SPL, DEFAULT_CEILING_DB_SPL)
-        self.saved = SavedCalibrationCard(self._verify, self._remove)
+        self.saved = SavedCalibrationCard(self._verify, self._settle_sign, self._remove)
         self.calibration = CalibrationCard(self._play_tone, self._calibrate)
 
         checks = row(*self.sides.values(), Button("Look again", self._survey))
@@ -96,6 +96,10 @@ class StationPage(QWidget):
 
     def _set(self, **settings: object) -> None:
         self._change(lambda station: station.changed(**settings))
+
+    def _settle_sign(self, turned: bool) -> None:
+        if made := self._made:
+            self._change(lambda station: station.with_sign_settled(made.output_name, turned))
 
     def _remove(self) -> None:
         if made := self._made:

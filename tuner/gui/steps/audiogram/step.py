@@ -48,9 +48,6 @@ class AudiogramStep(QWidget):
         }
         transducers = {each.value: each.label for each in Transducer}
         self.transducer = Choices("Audiometer’s transducer", transducers, self._choose_transducer)
-        self.transducer.setToolTip(
-            "It converts discomfort levels to dB SPL, and so sets the limit."
-        )
         self.intolerant = QCheckBox("Finds everyday sounds too loud")
         self.chart = AudiogramChart()
         self.marking = {ear: QRadioButton(ear.title()) for ear in Ear}

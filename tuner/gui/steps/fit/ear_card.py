@@ -14,13 +14,15 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.hearing.safety import discomfort
+from tuner.hearing.safety.fitting_range import ZERO_HL_DB_SPL
 from tuner.reports import phrases, starting_fit
 from tuner.storage.patient import Hearing
 
 _NAMES_WIDTH = 140
 _COUPLINGS = {
     Coupling.OPEN: "Open dome",
-    Coupling.VENTED: "Vented, or a closed dome",
+    Coupling.DOME: "Closed dome",
+    Coupling.VENTED: "Vented mould",
     Coupling.CLOSED: "Closed mould",
 }
 
@@ -74,11 +76,11 @@ class EarCard(Card):
         self.held.setText(starting_fit.held(hearing.held_db(ear)))
         self.audibility.setText(starting_fit.audibility(hearing.audiogram, ear, table))
         calibration = station.calibration(station.output_name or "")
-        free_field_db = calibration.free_field_db if calibration else None
+        zero_db_spl = calibration.zero_hl_db_spl if calibration else ZERO_HL_DB_SPL
         limit_db_spl = min(
-            station.ceiling_db_spl, discomfort.limit_db_spl(hearing.audiogram, ear, free_field_db)
+            station.ceiling_db_spl, discomfort.limit_db_spl(hearing.audiogram, ear, zero_db_spl)
         )
-        self.speech_map.show_fits(hearing.audiogram, fit, None, limit_db_spl, free_field_db)
+        self.speech_map.show_fits(hearing.audiogram, fit, None, limit_db_spl - zero_db_spl)
         self._gain_plot.show_fit(fit)
         for labels, gains_db in zip(self.cells, table.gain_db, strict=True):
             for label, gain_db in zip(labels, gains_db, strict=True):

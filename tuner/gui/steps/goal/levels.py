@@ -100,6 +100,6 @@ class LevelsCard(Card):
         if presses:
             day = max(press.at for press in presses).date()
             effect = "rules out the sound that it was pressed on"
-            if limits_db_spl := safeguards.too_loud_db_spl:
+            if limits_db_spl := safeguards.too_loud_db_spl():
                 effect = f"limits this patient to {phrases.levels(limits_db_spl)}"
             self.too_loud.setText(f"“Too loud” on {day} {effect}.")

@@ -7,13 +7,11 @@ from threading import Event
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from tuner.app.history import SafeguardsReader
 from tuner.app.library.catalogue import Library
 from tuner.app.plan import SessionPlan
 from tuner.app.planning import visit_setup
 from tuner.app.preview import preview
 from tuner.app.safeguards import Press
-from tuner.app.stimuli import stimuli_of
 from tuner.gui.common import dialogs
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.open_patient import OpenPatient
@@ -155,13 +153,8 @@ class GoalStep(QWidget):
     def _preview(self, goals: Sequence[Goal]) -> None:
         with self._notice.catching():
             setup, patient = self._setup_for(goals), self._current.patient
-
-            def play(stop: Event) -> None:
-                safeguards = SafeguardsReader(self._store).of_patient(patient)
-                stimuli = stimuli_of(setup, self._store.library_store)
-                preview(stimuli, setup, self._controller.audio_output, safeguards, stop)
-
-            self.playing.play(play)
+            audio_output = self._controller.audio_output
+            self.playing.play(partial(preview, setup, audio_output, self._store, patient))
 
     def _clear_too_loud(self, presses: tuple[Press, ...]) -> None:
         text = "New sessions may then play sounds as loud as the one that this patient refused."

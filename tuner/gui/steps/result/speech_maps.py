@@ -36,9 +36,7 @@ class SpeechMaps(QWidget):
             self._holders[ear].setVisible(ear in mapped)
             if each := mapped.get(ear):
                 audiogram = drawn_audiogram(report)
-                plot.show_fits(
-                    audiogram, each.start, each.changed, each.limit_db_spl, each.free_field_db
-                )
+                plot.show_fits(audiogram, each.start, each.changed, each.limit_db_hl)
 
 
 class ProgrammeMaps(QWidget):
