@@ -90,7 +90,7 @@ def test_a_chosen_coupling_holds_the_fit_and_says_where(app, dialog):
     app.click(dialog.use)
     app.choose(app.page.fit.ratio, "None (linear)")
     card = app.page.fit.ears[Ear.RIGHT]
-    assert card.coupling.currentText() == "Vented, or a closed dome (suggested)"
+    assert card.coupling.currentText() == "Vented mould (suggested)"
     assert card.held.text() == "It can deliver this fit."
     app.choose(card.coupling, "Open dome")
     assert card.held.text() == "It holds the gain down by up to 7 dB at 250 Hz."
