@@ -13,6 +13,7 @@ from tests.storage.spoiling import execute
 from tuner.app.exporting import formats
 from tuner.storage import backups
 from tuner.storage.binding import sqlite3
+from tuner.storage.drafts import replacing
 from tuner.storage.store import FILE_NAME, Store
 
 
@@ -41,6 +42,13 @@ def test_the_data_folder_is_made_with_the_one_mode_that_windows_honours(tmp_path
         if sys.platform != "win32":
             paths = (store.folder, *store.folder.iterdir())
             assert {path.stat().st_mode & 0o077 for path in paths} == {0}
+
+
+def test_a_file_that_ends_in_control_z_is_written_whole(tmp_path):
+    """One locked store in 256 ends so. Only Windows can fail this."""
+    with replacing(tmp_path / "file") as draft:
+        draft.write_bytes(b"last\x1a")
+    assert (tmp_path / "file").read_bytes() == b"last\x1a"
 
 
 def test_only_the_equalizer_apo_export_takes_its_folders_permissions(

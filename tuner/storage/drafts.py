@@ -43,7 +43,8 @@ def replacing(target: Path, *, for_services: bool = False) -> Iterator[Path]:
 
 
 def _sync(path: Path, access: int) -> None:
-    descriptor = os.open(path, access)
+    # Windows would open it as text, and cut off a last byte of 0x1A.
+    descriptor = os.open(path, access | getattr(os, "O_BINARY", 0))
     try:
         os.fsync(descriptor)
     finally:
