@@ -28,7 +28,7 @@ class BackupBar(QWidget):
         self._notice = notice
         self._files = Files(self)
         self.export = Button("Export answers…", self._export)
-        self.export.setToolTip("Save every session’s answers as one table, by patient code")
+        self.export.setToolTip("Save consenting patients’ answers as one table, under pseudonyms")
         self.back_up = Button("Back up…", self._back_up)
         self.restore = Button("Restore…", self._restore)
         self.passphrase = Button("", self._change_passphrase)
@@ -41,12 +41,11 @@ class BackupBar(QWidget):
         self.locked.emit(locked)
 
     def _export(self) -> None:
-        if target := self._files.to_save("Export every session’s answers", "tuner_answers.csv"):
+        if target := self._files.to_save("Export the answers", "tuner_answers.csv"):
             self.reported.emit("")
             with self._notice.catching():
                 job = partial(export_table, self._store, target)
-                dialogs.wait_for(self, "Exporting the answers…", job)
-                self.reported.emit(f"Exported every session’s answers to {target}.")
+                self.reported.emit(str(dialogs.wait_for(self, "Exporting the answers…", job)))
 
     def _back_up(self) -> None:
         if target := self._files.to_save("Back up the records", suggested_name()):
