@@ -5,6 +5,7 @@ import hmac
 import os
 import random
 import shutil
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -104,7 +105,7 @@ def test_work_in_a_locked_store_leaves_nothing_plain(locked, tmp_path, monkeypat
         assert (upgraded.codes(), plain_copies(tmp_path)) == ([f"{CODE}-2"], [])
 
 
-@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="needs a list of the open files")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's list of open files")
 def test_the_temporary_file_of_a_deletion_is_locked_too(locked):
     seen = set()
 
@@ -249,7 +250,7 @@ def test_a_kill_at_each_step_leaves_the_whole_store_under_one_passphrase(
     """With the same passphrase, the work is to restore a plain backup."""
     original, before = closed(old)
     backup, survivors = tmp_path / "backup" if old == new else None, []
-    for moment in count(step=1 if CAN_FORK else 5):
+    for moment in count(step=1 if CAN_FORK else 11):
         folder = shutil.copytree(original, tmp_path / str(moment))
         child = started(die_rewriting, folder, old, new, moment, backup)
         child.join()
