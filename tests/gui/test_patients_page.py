@@ -118,8 +118,9 @@ def test_a_restore_says_where_the_replaced_records_are(desk, pick_file, tmp_path
     desk.press(desk.page.backups.back_up, "Do not lock it")
     assert "backup.sqlite" in desk.page.status.text()
     desk.press(desk.page.record.delete, "Delete")
-    desk.press(desk.page.backups.restore, "Restore")
-    assert (len(desk.codes), len(desk.changes)) == (3, 2)
+    desk.press(desk.page.backups.restore, "Restore", "OK")
+    assert (len(desk.codes), len(desk.changes)) == (2, 2)
+    assert "Patients who stay deleted: 1." in desk.read[-1]
     assert "tuner-replaced-" in desk.page.status.text()
     desk.press(desk.page.record.delete, "Cancel")
     assert "tuner-replaced-" in desk.read[-1]
@@ -169,7 +170,7 @@ def test_damage_found_later_is_a_notice_and_a_restore_mends_it(
             desk.press(desk.page.record.end_visit, "End visit")
         assert "damaged" in desk.notice.text()
         pick_file(tmp_path / "backup")
-        desk.press(desk.page.backups.restore, "Restore")
+        desk.press(desk.page.backups.restore, "Restore", "OK")
         assert (desk.notice.text(), len(desk.page.record.visits.visits)) == ("", 1)
         desk.window.close()
 

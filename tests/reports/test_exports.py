@@ -6,6 +6,7 @@ import pytest
 
 from tests.app.helpers import visit_report
 from tuner.app.exporting import formats
+from tuner.readers.gains.file import read_gains
 from tuner.session import events as ev
 from tuner.session.state import Session
 
@@ -37,3 +38,14 @@ def test_the_csv_has_a_row_for_each_answer_and_runs_no_formula(finished_record):
         assert (float(row["a_bass"]), float(row["b_treble"])) == (first["bass"], second["treble"])
         assert row["answer"] == {0: "A", 1: "B", None: "no difference"}[each.choice]
         assert (row["patient"], row["calibration"]) == ("'=1+1", "uncalibrated")
+
+
+@pytest.mark.parametrize("code", ["x;=2+2", "a;b;c|d|@e"])
+def test_the_gains_are_read_back_whatever_separators_the_code_holds(
+    finished_record, tmp_path, code
+):
+    read = []
+    for patient in ("P-1", code):
+        (tmp_path / "g.csv").write_bytes(export("gains", replace(finished_record, patient=patient)))
+        read.append(read_gains(tmp_path / "g.csv"))
+    assert read[0] == read[1]

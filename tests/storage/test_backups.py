@@ -35,9 +35,9 @@ def test_a_backup_is_one_private_file(private_files, backup):
 def test_a_restore_brings_the_records_back_and_can_be_undone(store, record, backup, private_files):
     (store.folder / "station.json").write_text("{}")
     before = backup.read_bytes()
-    kept = store.restore(backup)
+    kept = store.restore(backup).kept
     assert (store.codes(), store.record(record.id)) == (["EARLIER"], record)
-    kept_next = store.restore(kept)
+    kept_next = store.restore(kept).kept
     assert store.codes() == ["LATER", "EARLIER"]
     assert own_files.kept_copies(store.folder) == [kept, kept_next]
     assert {store.folder / FILE_NAME, kept, kept_next} <= private_files()
@@ -73,7 +73,7 @@ def test_a_store_damaged_in_a_crash_is_restored_and_what_its_log_held_is_kept(
 ):
     folder = shutil.copytree(store.folder, tmp_path / "crashed")
     (folder / FILE_NAME).write_bytes(b"noise" * 1000)
-    kept = backups.restore(folder / FILE_NAME, backup)
+    kept = backups.restore(folder / FILE_NAME, backup).kept
     assert any(b"LATER" in path.read_bytes() for path in folder.glob(f"{kept.name}*"))
     with Store(folder) as restored:
         assert restored.codes() == ["EARLIER"]

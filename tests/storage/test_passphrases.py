@@ -78,7 +78,7 @@ def test_locking_leaves_no_plain_copy_and_unlocking_gives_every_row_back(
     enrol(CODE)
     store.delete_patient(store.add_patient("the highest id"))
     store.back_up(tmp_path / "backup")
-    kept = store.restore(tmp_path / "backup")
+    kept = store.restore(tmp_path / "backup").kept
     shutil.copy(kept, f"{kept}-wal")
     shutil.copy(kept, store.folder / "tuner-before-version-2.sqlite")
     (draft := store.folder / f"{drafts.DRAFT_PREFIX}1").mkdir()

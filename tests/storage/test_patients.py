@@ -63,7 +63,7 @@ def test_deletion_leaves_no_byte_of_the_patient(store, enrol, events):
 def test_deletion_removes_the_copies_that_upgrades_and_restores_kept(store, tmp_path):
     patient = store.add_patient("Secret-Code")
     store.back_up(tmp_path / "backup")
-    kept = store.restore(tmp_path / "backup")
+    kept = store.restore(tmp_path / "backup").kept
     damaged = b"noise" + kept.read_bytes()
     for name in (f"{kept.name}-wal", f"{kept.name}-journal", "tuner-before-version-2.sqlite"):
         (store.folder / name).write_bytes(damaged)

@@ -70,8 +70,9 @@ def test_a_store_moved_to_a_share_gives_up_its_write_ahead_log(store, on_a_share
         shared.back_up(tmp_path / "backup")
         shared.delete_patient(shared.patient("P-1"))
         assert b"P-1" not in (on_a_share / FILE_NAME).read_bytes()
+        shared.add_patient("P-3")
         shared.restore(tmp_path / "backup")
-        assert sorted(shared.codes()) == ["P-1", "P-2"]
+        assert shared.codes() == ["P-2"]
     assert execute(on_a_share / FILE_NAME, "PRAGMA journal_mode") == [("delete",)]
 
 
@@ -89,7 +90,7 @@ def test_the_journal_of_a_crash_on_a_share_is_not_played_into_a_restored_store(
     # This check would roll the journal back first, unless the store were too damaged for that.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(backups, "_held", lambda *_: nullcontext())
-        kept = backups.restore(crashed / FILE_NAME, tmp_path / "backup")
+        kept = backups.restore(crashed / FILE_NAME, tmp_path / "backup").kept
     with Store(crashed) as restored:
         assert restored.codes() == ["EARLIER"]
     assert execute(kept, "SELECT code FROM patients ORDER BY id") == [("EARLIER",), ("LATER",)]

@@ -5,9 +5,8 @@ every sound, every preview and every report ask here, and nowhere else.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from typing import Self
 
 from tuner.errors import InputError
@@ -17,49 +16,18 @@ from tuner.hearing.audiology.transducers import LOWEST_RETSPL_DB
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.safety import discomfort, uncalibrated
 from tuner.hearing.safety.calibration import Calibration
-from tuner.hearing.safety.fitting_range import FittingRange, Refusal
+from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.hearing.safety.headroom import Headroom
-from tuner.session import events as ev
-from tuner.session.limits import exposure
+from tuner.session.limits.binding import Press, UncalibratedPress
 from tuner.session.setup import Setup
-from tuner.session.state import Session
 from tuner.storage.patient import Hearing
 from tuner.storage.store import Record
 from tuner.validation import revised
 
 _DOSE_SPENT = 0.95
 """With less than a twentieth of a week's dose left, no session starts or resumes."""
-_DOSE_PERIOD = timedelta(days=7)
-_UNCALIBRATED_PERIOD = timedelta(days=1)
-"""A limit in dBFS means something only while the system volume is likely to be the same."""
 _SAME_START_DB = 1
 _CALIBRATE = "calibrate the output on the Station page"
-
-
-@dataclass(frozen=True)
-class Press:
-    """A press of "Too loud" binds later sessions, and all advice, until it is cleared."""
-
-    name: str
-    session: str
-    at: datetime
-    limits_db_spl: dict[Ear, float]
-    """On an uncalibrated output there are none."""
-    refusals: tuple[Refusal, ...]
-    calibration: Calibration | None
-    """The limits are in this calibration's decibels."""
-
-    def lower_by_db(self, playing: Calibration | None) -> float:
-        """Say how far the limits must fall to be no louder on other earphones."""
-        return playing.lower_by_db(self.calibration) if playing and self.calibration else 0
-
-
-@dataclass(frozen=True)
-class UncalibratedPress:
-    """A press of "Too loud" on an uncalibrated output binds that output for a day."""
-
-    output_name: str
-    limits_dbfs: dict[Ear, float]
 
 
 @dataclass(frozen=True)
@@ -74,18 +42,10 @@ class Safeguards:
 
     @classmethod
     def of(cls, hearing: Hearing, records: Sequence[Record], running: str = "") -> Self:
-        """Gather the facts from a patient's sessions."""
-        calibrated = [record for record in records if record.session.calibrated]
-        since = datetime.now(UTC) - _DOSE_PERIOD
-        plays = [p for each in calibrated for p in each.session.logged(ev.Played) if p.at > since]
-        presses = (press for each in records for press in _presses(each))
-        return cls(
-            hearing,
-            tuple(press for press in presses if press.name not in hearing.cleared_presses),
-            {ear: sum(play.readings[ear].dose for play in plays) for ear in Ear},
-            tuple(press for each in records for press in _uncalibrated_presses(each.session)),
-            running,
-        )
+        """Gather the facts from a patient's sessions, and from what a restore carried over."""
+        sessions = {each.id: each.session for each in records}
+        binding = hearing.carried.now(sessions, hearing.cleared_presses)
+        return cls(hearing, binding.presses, binding.dose, binding.uncalibrated_presses, running)
 
     @classmethod
     def assumed(cls, setup: Setup) -> Self:
@@ -215,23 +175,6 @@ class Safeguards:
         uncalibrated.require_suitable(audiogram, fit)
 
 
-def _presses(record: Record) -> list[Press]:
-    session = record.session
-    ears = session.limit_history.bounds if session.calibrated else {}
-    return [
-        Press(
-            f"{record.id}:{session.events.index(press)}",
-            record.id,
-            press.at,
-            {ear: press.limits[ear].loudest_db_spl for ear in ears},
-            press.refusals,
-            session.calibration_at(press),
-        )
-        for press in session.limit_history.presses
-        if ears or press.refusals
-    ]
-
-
 def _strictest(presses: Sequence[Press], playing: Calibration | None = None) -> dict[Ear, float]:
     by_ear = {
         ear: [
@@ -246,14 +189,3 @@ def _coupled_like(fit: Fit, hearing: Hearing) -> Hearing:
     """A fit that was made without a coupling is judged without one."""
     free = {ear: None for ear in fit.tables if ear not in fit.couplings}
     return revised(hearing, chosen_couplings=hearing.chosen_couplings | free)
-
-
-def _uncalibrated_presses(session: Session) -> Iterator[UncalibratedPress]:
-    for press in () if session.calibrated else session.limit_history.presses:
-        if press.at > datetime.now(UTC) - _UNCALIBRATED_PERIOD:
-            level = exposure.level_pressed_at(session, press)
-            limits_dbfs = {
-                ear: press.limits[ear].loudest_db_spl - level.output.full_scale_db_spl[ear]
-                for ear in session.limit_history.bounds
-            }
-            yield UncalibratedPress(level.output_name, limits_dbfs)

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -12,12 +13,20 @@ from threading import Event
 from tuner.errors import InputError, StoreError, require_not_cancelled
 from tuner.storage import connection, own_files, populations, schema
 from tuner.storage.binding import sqlite3
+from tuner.storage.carrying import Carried, carry
 from tuner.storage.drafts import DRAFT_PREFIX, replacing
 from tuner.storage.faults import IN_USE, DamagedError, cause, explained
 from tuner.storage.upgrades import upgrade
 
 _HIDDEN_DRAFT_PREFIX = ".tuner-draft-"
 """Tuner 0.1.0 gave its drafts this name, and a crash may have left some."""
+
+
+@dataclass(frozen=True)
+class Restored:
+    kept: Path
+    """The replaced store is now here."""
+    carried: Carried
 
 
 def suggested_name() -> str:
@@ -63,22 +72,25 @@ def restore(
     *,
     store_passphrase: str | None = None,
     backup_passphrase: str | None = None,
-) -> Path:
+) -> Restored:
     """Replace a closed store, even a damaged one, with a backup.
 
-    The store keeps its own passphrase, or its lack of one. The replaced store is kept, and its new
-    path is returned.
+    The store keeps its own passphrase, or its lack of one. The replaced store is kept, and
+    whatever in it protects a patient is carried over before the backup takes its place.
     """
     _check_header(store, backup)
     with explained(store), replacing(store) as draft, ExitStack() as on_failure:
         with _blaming(backup, store):
             _draft_from(backup, backup_passphrase, draft, store_passphrase, stop)
         with (
-            _held(store, store_passphrase),
+            _held(store, store_passphrase) as old,
             _blaming(backup, store),
             closing(connection.connect(draft, store_passphrase)) as new,
         ):
             _check(new, backup, stop)
+            with connection.interruptible(old or new, stop), connection.interruptible(new, stop):
+                carried = carry(old, new)
+            new.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         kept = _name_for_replaced(store.parent)
         for part in (kept, *connection.journals(kept)):
             on_failure.callback(part.unlink, missing_ok=True)
@@ -87,7 +99,7 @@ def restore(
         on_failure.pop_all()
         for journal in connection.journals(store):
             journal.unlink(missing_ok=True)
-    return kept
+    return Restored(kept, carried)
 
 
 def remove_drafts(folder: Path) -> None:
@@ -179,6 +191,7 @@ def _held(store: Path, passphrase: str | None) -> Iterator[sqlite3.Connection | 
     with ExitStack() as held:
         try:
             old = held.enter_context(closing(connection.connect(store, passphrase)))
+            old.execute("PRAGMA writable_schema = ON")  # A file that was cut short then opens.
             connection.hold_alone(old)
         except (sqlite3.DatabaseError, UnicodeDecodeError, DamagedError) as error:
             if cause(error) == sqlite3.SQLITE_BUSY:

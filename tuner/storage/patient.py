@@ -1,5 +1,6 @@
 """What is kept about a patient between sessions."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,6 +17,7 @@ from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.audiology.prescriptions import DEFAULT_RULE, Prescription
 from tuner.hearing.audiology.present_gains import compressed
 from tuner.hearing.safety.fitting_range import USUAL_SII_LOSS, SiiLoss
+from tuner.session.limits.binding import Binding
 from tuner.storage.fittings import Fitting, Origin, latest
 from tuner.validation import revised
 
@@ -49,7 +51,9 @@ class Hearing(BaseModel, frozen=True):
     intolerant: bool = False
     """Whether the patient finds everyday sounds too loud, so discomfort must be measured."""
     cleared_presses: tuple[str, ...] = ()
-    """The presses of "Too loud" that no longer limit new sessions, each as ``session:event``."""
+    """The presses of "Too loud" that no longer limit new sessions, by name."""
+    carried: Binding = Binding()
+    """This is what a restore carried over from sessions that the backup did not hold."""
     screen: ScreenNeeds = ScreenNeeds()
     chosen_couplings: dict[Ear, Coupling | None] = {}
     """An ear that is not listed takes the suggested coupling. With ``None`` its gain is free."""
@@ -165,3 +169,8 @@ def checked_code(typed: str) -> str:
     if not 0 < len(code) <= LONGEST_CODE or not code.isprintable():
         raise InputError(f"A patient's code is 1 to {LONGEST_CODE} characters on one line")
     return code
+
+
+def folded(code: str) -> str:
+    """Give a code one spelling for every letter case, and for every way to type an accent."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", code.strip()).casefold())

@@ -1,7 +1,6 @@
 """The store keeps the patients, and each session's append-only list of events."""
 
 import secrets
-import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -17,6 +16,7 @@ from tuner.session.membership import joins_population
 from tuner.session.state import Session
 from tuner.storage import (
     backups,
+    carrying,
     fittings,
     library,
     own_files,
@@ -24,11 +24,12 @@ from tuner.storage import (
     populations,
     stored,
     summaries,
+    tombstones,
 )
 from tuner.storage.binding import sqlite3
 from tuner.storage.connection import header
 from tuner.storage.database import Database
-from tuner.storage.patient import Hearing, Patient, checked_code
+from tuner.storage.patient import Hearing, Patient, checked_code, folded
 
 FILE_NAME = own_files.STORE
 BINDING_EVENTS = (ev.Played, ev.TooLoud)
@@ -102,7 +103,7 @@ class Store:
         with self._database.transaction() as sql:
             added = sql.execute(
                 "INSERT OR IGNORE INTO patients (code, folded, hearing) VALUES (?, ?, ?)",
-                (code, _folded(code), hearing.model_dump_json()),
+                (code, folded(code), hearing.model_dump_json()),
             )
             if not (added.rowcount and added.lastrowid):
                 raise InputError(
@@ -126,6 +127,7 @@ class Store:
             when = datetime.now(UTC).isoformat() if consents else None
             sql.execute("UPDATE patients SET consented = ? WHERE id = ?", (when, patient.id))
             if not consents:
+                tombstones.note_withdrawal(sql, patient.id)
                 populations.forget_member(sql, patient.id)
         return replace(patient, consents=consents)
 
@@ -135,7 +137,7 @@ class Store:
             _require(sql, patient)
             renamed = sql.execute(
                 "UPDATE OR IGNORE patients SET code = ?, folded = ? WHERE id = ?",
-                (code, _folded(code), patient.id),
+                (code, folded(code), patient.id),
             )
             if not renamed.rowcount:
                 raise InputError(f"There is already a patient {code}: use another code")
@@ -147,9 +149,7 @@ class Store:
         The copies that upgrades and restores kept go too, since a damaged one cannot be edited.
         """
         with self._database.transaction() as sql:
-            populations.forget_member(sql, patient.id)
-            sql.execute("DELETE FROM patients WHERE id = ?", (patient.id,))
-            library.drop_unused_clips(sql)
+            carrying.erase(sql, patient.id)
             own_files.remove_kept_copies(self.folder)
         try:
             self._database.scrub(stop)
@@ -162,9 +162,7 @@ class Store:
 
     def patient(self, code: str) -> Patient | None:
         with self._database.transaction() as sql:
-            row = sql.execute(
-                "SELECT * FROM patients WHERE folded = ?", (_folded(code),)
-            ).fetchone()
+            row = sql.execute("SELECT * FROM patients WHERE folded = ?", (folded(code),)).fetchone()
             if row is None:
                 return None
             hearing = stored.read_model(Hearing, row["hearing"]).model_copy(
@@ -174,7 +172,7 @@ class Store:
 
     def listed(self, code: str) -> Listed | None:
         with self._database.transaction() as sql:
-            row = sql.execute("SELECT id FROM patients WHERE folded = ?", (_folded(code),))
+            row = sql.execute("SELECT id FROM patients WHERE folded = ?", (folded(code),))
             return next((Listed(patient_id, code) for (patient_id,) in row), None)
 
     def patient_of(self, session_id: str) -> Patient:
@@ -205,7 +203,7 @@ class Store:
             rows = sql.execute(
                 "SELECT code FROM patients WHERE instr(folded, :text) "
                 "ORDER BY folded = :text DESC, id DESC",
-                {"text": _folded(containing)},
+                {"text": folded(containing)},
             )
             return _CODES.validate_python([code for (code,) in rows])
 
@@ -317,8 +315,8 @@ class Store:
 
     def restore(
         self, backup: Path, stop: Event | None = None, passphrase: str | None = None
-    ) -> Path:
-        """Restore a backup, and give the path where the replaced store is kept.
+    ) -> backups.Restored:
+        """Restore a backup, with whatever protects a patient in the records that it replaces.
 
         A locked backup is opened with this passphrase, or else the store's. Any patients and
         records that were read before this call are no longer valid.
@@ -332,11 +330,6 @@ class Store:
                 store_passphrase=self.passphrase,
                 backup_passphrase=passphrase or self.passphrase,
             )
-
-
-def _folded(code: str) -> str:
-    """Give a code one spelling for every letter case, and for every way to type an accent."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", code.strip()).casefold())
 
 
 def _require(sql: sqlite3.Connection, patient: Patient) -> None:

@@ -160,7 +160,10 @@ class Course:
     def restore(self):
         if self.backed_up:
             self.store.restore(self.store.folder.parent / "backup.sqlite")
-            self.facts = deepcopy(self.backed_up)
+            later, self.facts = self.facts, deepcopy(self.backed_up)
+            self.facts.refused = later.refused
+            measured = filter(None, (later.discomfort_db_hl, self.facts.discomfort_db_hl))
+            self.facts.discomfort_db_hl = min(measured, default=None)
 
     def require_inside(self, fit, worn):
         facts, self.judged = self.facts, self.judged + 1
@@ -184,7 +187,8 @@ class Course:
 @pytest.mark.parametrize("seed", range(3))
 def test_no_advice_is_ever_outside_the_range(store, seed):
     course = Course(store, seed)
-    for action in ["conclude", *course.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=22)]:
+    actions = course.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=22)
+    for action in ["conclude", "back_up", *actions]:
         with suppress(TunerError):
             getattr(course, action)()
         course.check()

@@ -157,11 +157,12 @@ def _restore(folder: Path, passphrase: str | None) -> str | None:
                 store_passphrase=of_store,
                 backup_passphrase=of_backup,
             )
-            kept = dialogs.wait_for(None, "Restoring the backup…", job)
+            done = dialogs.wait_for(None, "Restoring the backup…", job)
         except TunerError as error:
             dialogs.tell(None, "Nothing was restored", f"{error}.")
         else:
-            dialogs.tell(None, "The records are back", restored(backup, kept))
+            text = f"{restored(backup, done.kept)}\n\n{done.carried}".strip()
+            dialogs.tell(None, "The records are back", text)
             return of_store
     return passphrase
 

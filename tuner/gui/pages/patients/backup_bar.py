@@ -28,7 +28,7 @@ class BackupBar(QWidget):
         self._notice = notice
         self._files = Files(self)
         self.export = Button("Export answers…", self._export)
-        self.export.setToolTip("Save consenting patients’ answers as one table, under pseudonyms")
+        self.export.setToolTip("Save the answers of consenting patients, under pseudonyms")
         self.back_up = Button("Back up…", self._back_up)
         self.restore = Button("Restore…", self._restore)
         self.passphrase = Button("", self._change_passphrase)
@@ -97,7 +97,8 @@ class BackupBar(QWidget):
             self,
             "Replace all records with this backup?",
             f"Every patient and session will be as in {backup.name}. Work done since that "
-            "backup will be missing, and patients deleted since then will return.\n\n"
+            "backup will be missing, but “Too loud”, lower discomfort levels, withdrawn consent "
+            "and deletions are carried over.\n\n"
             "The present records are kept as a file in the data folder, so you can go back "
             "until you next delete a patient or change the passphrase.",
             "Restore",
@@ -106,9 +107,11 @@ class BackupBar(QWidget):
             with self._notice.catching(), suppress(CancelledError):
                 passphrase = passphrase_of(self, backup, self._store.passphrase)
                 job = partial(self._store.restore, backup, passphrase=passphrase)
-                kept = dialogs.wait_for(self, "Restoring the backup…", job)
+                done = dialogs.wait_for(self, "Restoring the backup…", job)
                 self.replaced.emit()
-                self.reported.emit(restored(backup, kept))
+                self.reported.emit(restored(backup, done.kept))
+                if carried := str(done.carried):
+                    dialogs.tell(self, "The backup is restored", carried)
 
 
 def choose_backup(files: Files) -> Path | None:

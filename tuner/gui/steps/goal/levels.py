@@ -7,13 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from tuner.app.plan import SessionPlan
-from tuner.app.safeguards import Press, Safeguards
+from tuner.app.safeguards import Safeguards
 from tuner.errors import TunerError
 from tuner.gui.common.fields import Number
 from tuner.gui.common.widgets import Bullets, Button, Card, Label, column, panel, row
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
 from tuner.hearing.safety.headroom import HIGHEST_CEILING_DB_SPL, NEEDED_ROOM_DB, Precautions
 from tuner.reports import phrases, status
+from tuner.session.limits.binding import Press
 
 
 class LevelsCard(Card):

@@ -11,7 +11,6 @@ from tuner.app.library.catalogue import Library
 from tuner.app.plan import SessionPlan
 from tuner.app.planning import visit_setup
 from tuner.app.preview import preview
-from tuner.app.safeguards import Press
 from tuner.gui.common import dialogs
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.open_patient import OpenPatient
@@ -23,6 +22,7 @@ from tuner.gui.steps.goal.levels import LevelsCard
 from tuner.gui.steps.goal.queue import GoalQueue
 from tuner.gui.steps.goal.toggles import GoalToggles
 from tuner.reports import phrases
+from tuner.session.limits.binding import Press
 from tuner.session.progress import typical_minutes
 from tuner.session.setup import Setup
 from tuner.session.visits.goal import MOST_GOALS, Goal

@@ -1,0 +1,354 @@
+"""A restore carries over whatever protects a patient from the records that it replaces."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuner.errors import StoreError
+from tuner.hearing.audiology.audiogram import Audiogram, Measure, Threshold
+from tuner.hearing.audiology.fit import EarMode
+from tuner.hearing.audiology.speech_map import estimated_discomfort_db_hl
+from tuner.session import events as ev
+from tuner.session.limits.binding import DOSE_PERIOD, Binding, Dose
+from tuner.session.state import Session
+from tuner.storage import fittings, library, populations, stored, tombstones
+from tuner.storage.binding import sqlite3
+from tuner.storage.faults import explained
+from tuner.storage.patient import LONGEST_CODE, Hearing, folded
+from tuner.validation import revised
+
+_MOST_NAMED = 5
+_LEAST_DOSE = 1e-9
+"""A smaller difference is the rounding of two sums."""
+_MAY_BIND = (
+    "SELECT 1 FROM events WHERE session = ? AND CASE WHEN json_valid(body) THEN "
+    "body ->> 'event' = 'too-loud' OR julianday(body ->> 'at') > julianday(?) ELSE 1 END LIMIT 1"
+)
+
+
+class Fact(StrEnum):
+    PRESS = "“Too loud”"
+    DISCOMFORT = "lower discomfort levels"
+    INTOLERANCE = "finding sounds too loud"
+    SILENT_EAR = "a silent ear"
+    DOSE = "this week’s dose"
+    WITHDRAWAL = "withdrawn consent"
+
+
+@dataclass
+class Carried:
+    facts: dict[Fact, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """These are the codes of the patients for whom each fact was carried over."""
+    deleted: int = 0
+    """This many of the backup's patients had been deleted since, and stay so."""
+    added: list[str] = field(default_factory=list)
+    """These patients are not in the backup, and were kept for their presses of "Too loud"."""
+    damaged: bool = False
+    """This says that some of the replaced records could not be read."""
+    unreadable: bool = False
+    """This says that none could."""
+
+    def __str__(self) -> str:
+        """Say what the user must know, which may be nothing."""
+        said = []
+        if facts := [f"{f} ({_named(self.facts[f])})" for f in Fact if self.facts.get(f)]:
+            said.append(f"Carried over from the replaced records: {'; '.join(facts)}.")
+        if self.added:
+            said.append(f"Not in the backup, but kept without their visits: {_named(self.added)}.")
+        if self.deleted:
+            said.append(f"Patients who stay deleted: {self.deleted}.")
+        if self.damaged:
+            said.append(
+                f"{'None' if self.unreadable else 'Not all'} of the replaced records could be "
+                "read. Check for any “Too loud”, discomfort level, withdrawn consent or deletion "
+                "since the backup."
+            )
+        return "\n\n".join(said)
+
+
+@dataclass(frozen=True)
+class _Person:
+    row: dict[str, Any]
+    sessions: list[str]
+    marks: set[str]
+
+
+class _Records:
+    """This reads as much of a store as its damage allows."""
+
+    def __init__(self, sql: sqlite3.Connection) -> None:
+        self.sql, self.faults = sql, 0
+        sessions = defaultdict(list)
+        for row in self.rows("SELECT id, patient FROM sessions"):
+            sessions[row["patient"]].append(row["id"])
+        self.people = []
+        for row in self.rows("SELECT * FROM patients"):
+            own = sessions[row["id"]]
+            marks = tombstones.marks([row.get("pseudonym"), row.get("fingerprint"), *own])
+            self.people.append(_Person(row, own, marks))
+        self.deletions = {row["mark"] for row in self.rows("SELECT mark FROM deletions")}
+        faults = self.faults
+        self.withdrawals = {
+            row["mark"]: row["at"] for row in self.rows("SELECT * FROM withdrawals")
+        }
+        if self.faults > faults:
+            # Anyone who does not consent may have withdrawn at any time.
+            unwilling = (each.marks for each in self.people if not each.row["consented"])
+            self.withdrawals |= dict.fromkeys(
+                set().union(*unwilling), datetime.now(UTC).isoformat()
+            )
+
+    @contextmanager
+    def past_damage(self) -> Iterator[None]:
+        try:
+            with explained(Path()):
+                yield
+        except (StoreError, StopIteration):  # The second is a press whose sound has been lost.
+            self.faults += 1
+
+    def rows(self, query: str, *arguments: object) -> list[dict[str, Any]]:
+        """Give the rows that come before any damage."""
+        rows = []
+        with self.past_damage():
+            cursor = self.sql.execute(query, arguments)
+            names = [name for name, *_ in cursor.description]
+            for row in cursor:
+                rows.append(dict(zip(names, row, strict=True)))
+        return rows
+
+    def hearing(self, person: _Person) -> Hearing | None:
+        with self.past_damage():
+            return stored.read_model(Hearing, person.row["hearing"])
+        return None
+
+    def binding(self, person: _Person, hearing: Hearing) -> tuple[Binding, set[datetime]]:
+        """Give what binds the patient now, and the time of every press, even one taken back."""
+        binding = hearing.carried.now({}, hearing.cleared_presses)
+        pressed = {each.at for each in hearing.carried.presses}
+        pressed |= {each.at for each in hearing.carried.uncalibrated_presses}
+        for session_id in person.sessions:
+            with self.past_damage():
+                if session := self._session(session_id):
+                    pressed |= {each.at for each in session.logged(ev.TooLoud)}
+                    binding = binding.now({session_id: session}, hearing.cleared_presses)
+        return binding, pressed
+
+    def _session(self, session_id: str) -> Session | None:
+        """Replay a session that may bind, without any event that is broken or cannot follow."""
+        since, faults = (datetime.now(UTC) - DOSE_PERIOD).isoformat(), self.faults
+        if not self.rows(_MAY_BIND, session_id, since) and self.faults == faults:
+            return None
+        session = None
+        for row in self.rows(
+            "SELECT body FROM events WHERE session = ? ORDER BY number", session_id
+        ):
+            with self.past_damage():
+                event = stored.read(ev.EVENT, row["body"])
+                session = session.after(event) if session else Session.replay([event])
+        return session
+
+
+def carry(old: sqlite3.Connection | None, new: sqlite3.Connection) -> Carried:
+    """Write the protective facts of the replaced store, which is only read, into the restored one.
+
+    Nothing is carried that would allow more. ``old`` is ``None`` if it is too damaged to open.
+    """
+    if old is None:
+        return Carried(damaged=True, unreadable=True)
+    new.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+    replaced, restored, carried = _Records(old), _Records(new), Carried()
+    with new:
+        new.executemany("INSERT OR IGNORE INTO deletions VALUES (?)", zip(replaced.deletions))
+        new.executemany(
+            "INSERT INTO withdrawals VALUES (?, ?) "
+            "ON CONFLICT DO UPDATE SET at = max(at, excluded.at)",
+            replaced.withdrawals.items(),
+        )
+        staying = [each for each in restored.people if not each.marks & replaced.deletions]
+        carried.deleted = len(restored.people) - len(staying)
+        for person in restored.people:
+            if person.marks & replaced.deletions:
+                erase(new, person.row["id"])
+        same = _matched(replaced.people, staying)
+        for person in staying:
+            _carry_consent(replaced, same.get(person.row["id"]), new, person, carried)
+            if later := same.get(person.row["id"]):
+                _carry_limits(replaced, later, restored, person, carried)
+        found = {each.row["id"] for each in same.values()}
+        for later in replaced.people:
+            if later.row["id"] not in found and not later.marks & restored.deletions:
+                _keep_if_pressed(replaced, later, new, carried)
+    if carried.deleted:
+        new.execute("VACUUM")
+    carried.damaged = replaced.faults > 0
+    carried.unreadable = carried.damaged and not (replaced.people or replaced.deletions)
+    return carried
+
+
+def erase(sql: sqlite3.Connection, patient_id: int) -> None:
+    """Delete a patient's rows, and leave the marks that keep a restore from bringing them back."""
+    tombstones.note_deletion(sql, patient_id)
+    populations.forget_member(sql, patient_id)
+    sql.execute("DELETE FROM patients WHERE id = ?", (patient_id,))
+    library.drop_unused_clips(sql)
+
+
+def _matched(replaced: list[_Person], restored: list[_Person]) -> dict[int, _Person]:
+    """Find each restored patient, by id, among the replaced. A code alone may be someone else's.
+
+    The same code in the same row is enough where the two stores have another patient in common.
+    """
+    by_mark = {mark: each for each in replaced for mark in each.marks}
+    same = {p.row["id"]: by_mark[mark] for p in restored for mark in p.marks if mark in by_mark}
+    found = {each.row["id"] for each in same.values()}
+    by_row = {(p.row["id"], p.row["folded"]): p for p in replaced if p.row["id"] not in found}
+    for person in restored if same else ():
+        if later := by_row.get((person.row["id"], person.row["folded"])):
+            same.setdefault(person.row["id"], later)
+    return same
+
+
+def _carry_consent(
+    replaced: _Records,
+    later: _Person | None,
+    new: sqlite3.Connection,
+    person: _Person,
+    carried: Carried,
+) -> None:
+    """Withdraw a consent that was withdrawn since it was given, and has not been given again."""
+    row, marks = person.row, person.marks | (later.marks if later else set())
+    if later and (pseudonym := later.row.get("pseudonym")):
+        new.execute("UPDATE patients SET pseudonym = ? WHERE id = ?", (pseudonym, row["id"]))
+    withdrawn = max(replaced.withdrawals.get(mark, "") for mark in marks)
+    if (
+        row["consented"]
+        and row["consented"] <= withdrawn
+        and not (later and later.row["consented"])
+    ):
+        new.execute("UPDATE patients SET consented = NULL WHERE id = ?", (row["id"],))
+        populations.forget_member(new, row["id"])
+        carried.facts[Fact.WITHDRAWAL].append(row["code"])
+
+
+def _carry_limits(
+    replaced: _Records, later: _Person, restored: _Records, person: _Person, carried: Carried
+) -> None:
+    hearing, theirs = restored.hearing(person), replaced.hearing(later) or Hearing()
+    if hearing is None:
+        replaced.faults += 1  # No session can start from this record, but the user is told.
+        return
+    missing, _ = replaced.binding(later, theirs)
+    if missing != Binding():
+        missing = _beyond(missing, *restored.binding(person, hearing))
+    audiogram = hearing.audiogram
+    for point in theirs.audiogram.discomfort:
+        if point.level_db_hl < _discomfort_db_hl(hearing.audiogram, point):
+            audiogram = audiogram.including(point, Measure.DISCOMFORT)
+    silent = {
+        ear: mode
+        for ear, mode in theirs.chosen_modes.items()
+        if mode is EarMode.SILENT and hearing.chosen_modes.get(ear) is not mode
+    }
+    facts = {
+        Fact.PRESS: missing.presses or missing.uncalibrated_presses,
+        Fact.DISCOMFORT: audiogram != hearing.audiogram,
+        Fact.INTOLERANCE: theirs.intolerant and not hearing.intolerant,
+        Fact.SILENT_EAR: silent,
+        Fact.DOSE: missing.doses,
+    }
+    if not any(facts.values()):
+        return
+    hearing = revised(
+        hearing,
+        audiogram=audiogram,
+        intolerant=hearing.intolerant or theirs.intolerant,
+        chosen_modes=hearing.chosen_modes | silent,
+        carried={name: (*own, *getattr(missing, name)) for name, own in hearing.carried},
+    )
+    restored.sql.execute(
+        "UPDATE patients SET hearing = ? WHERE id = ?",
+        (hearing.model_dump_json(), person.row["id"]),
+    )
+    for fact in filter(facts.get, facts):
+        carried.facts[fact].append(person.row["code"])
+
+
+def _beyond(later: Binding, known: Binding, pressed: set[datetime]) -> Binding:
+    """Give what the restored records lack, in a form that needs no session.
+
+    A press is named anew, since a session that goes on from the backup uses its numbers again.
+    """
+    more = {ear: max(share - known.dose[ear], 0) for ear, share in later.dose.items()}
+    doses = []
+    if max(more.values()) > _LEAST_DOSE:
+        doses.append(Dose(at=max(each.at for each in later.doses), shares=more))
+    return Binding(
+        presses=[
+            revised(each, name=each.at.isoformat(), session=None)
+            for each in later.presses
+            if each.at not in pressed
+        ],
+        uncalibrated_presses=[p for p in later.uncalibrated_presses if p.at not in pressed],
+        doses=doses,
+    )
+
+
+def _discomfort_db_hl(audiogram: Audiogram, where: Threshold) -> float:
+    """Give the level that was measured at this ear and frequency, or else its estimate."""
+    ear, hz = where.ear, where.frequency_hz
+    if measured := audiogram.at(ear, hz, Measure.DISCOMFORT):
+        return measured.level_db_hl
+    loss_db_hl = audiogram.levels_db_hl(ear, [hz]) if audiogram.curve(ear) else np.zeros(1)
+    return float(estimated_discomfort_db_hl(loss_db_hl)[0])
+
+
+def _keep_if_pressed(
+    replaced: _Records, later: _Person, new: sqlite3.Connection, carried: Carried
+) -> None:
+    """Keep a patient whom the backup lacks if "Too loud" binds them, as they may well return."""
+    row, hearing = later.row, replaced.hearing(later) or Hearing()
+    binding = _beyond(replaced.binding(later, hearing)[0], Binding(), set())
+    if not (binding.presses or binding.uncalibrated_presses):
+        return
+    code = _free_code(new, row["code"])
+    hearing = revised(hearing, carried=binding, cleared_presses=())
+    (patient_id,) = new.execute(
+        "INSERT INTO patients (code, folded, hearing, pseudonym, fingerprint) "
+        "VALUES (?, ?, ?, ?, ?) RETURNING id",
+        (
+            code,
+            folded(code),
+            hearing.model_dump_json(),
+            *map(row.get, ("pseudonym", "fingerprint")),
+        ),
+    ).fetchone()
+    worn: tuple[fittings.Fitting, ...] = ()
+    with replaced.past_damage():
+        worn = fittings.read(replaced.sql, row["id"])
+    new.executemany(
+        "INSERT INTO fittings (patient, body) VALUES (?, ?)",
+        [(patient_id, each.model_dump_json()) for each in worn],
+    )
+    carried.facts[Fact.PRESS].append(code)
+    carried.added.append(code)
+
+
+def _free_code(sql: sqlite3.Connection, wanted: str) -> str:
+    """Number a code that one of the backup's patients has."""
+    endings = (f" ({number})" * (number > 1) for number in count(1))
+    codes = (wanted[: LONGEST_CODE - len(ending)] + ending for ending in endings)
+    taken = "SELECT 1 FROM patients WHERE folded = ?"
+    return next(code for code in codes if not sql.execute(taken, [folded(code)]).fetchone())
+
+
+def _named(codes: list[str]) -> str:
+    others = len(codes) - _MOST_NAMED
+    return ", ".join(codes[:_MOST_NAMED]) + f" and {others} more" * (others > 0)
