@@ -32,7 +32,7 @@ class Connection:
 
     @property
     def watched(self) -> bool:
-        """Say whether the sound server can show that the calibration's sink and volume hold."""
+        """Say whether the system can show that the calibration's sink and volume hold."""
         return self.route is not None and self.output_name in self.station.calibrated_routes
 
     @property

@@ -23,7 +23,7 @@ class Confirmation(BaseModel, frozen=True, extra="forbid"):
 
     date: datetime.date
     route: Route | None
-    """If a sound server reports the route, the confirmation holds only for this sink and volume."""
+    """If the system reports the route, the confirmation holds only for this sink and volume."""
     patient: int | None = None
     """This is the row of the patient who was about to listen, if there was one."""
 
