@@ -15,7 +15,7 @@ T = TypeVar("T")
 _WIDTH = 480
 
 
-class _Dialog(QDialog):
+class Dialog(QDialog):
     def __init__(self, parent: QWidget | None, heading: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Tuner")
@@ -38,7 +38,7 @@ class _Dialog(QDialog):
         return Label(text, wrap=True)
 
 
-class _Busy(_Dialog):
+class _Busy(Dialog):
     ended = Signal()
 
     def __init__(self, parent: QWidget | None, heading: str) -> None:
@@ -53,7 +53,7 @@ class _Busy(_Dialog):
 
 
 def tell(parent: QWidget | None, heading: str, text: str) -> None:
-    dialog = _Dialog(parent, heading)
+    dialog = Dialog(parent, heading)
     with dialog.holding(dialog.paragraph(text), row(None, Button("OK", dialog.accept, "primary"))):
         dialog.exec()
 
@@ -67,7 +67,7 @@ def confirm(
     role: str = "primary",
 ) -> bool:
     """Ask for confirmation. Enter and Escape both refuse, so that a slip does nothing."""
-    dialog = _Dialog(parent, heading)
+    dialog = Dialog(parent, heading)
     refuse = Button(refusal, dialog.reject)
     buttons = row(None, refuse, Button(action, dialog.accept, role))
     with dialog.holding(dialog.paragraph(text), buttons):
@@ -79,7 +79,7 @@ def edit_line(
     parent: QWidget, heading: str, name: str, text: str, save: Callable[[str], object]
 ) -> bool:
     """Ask for a line of text. If ``save`` refuses it, the dialog stays open and says why."""
-    dialog, line, notice = _Dialog(parent, heading), QLineEdit(text), Notice()
+    dialog, line, notice = Dialog(parent, heading), QLineEdit(text), Notice()
     line.setAccessibleName(name)
     line.selectAll()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from tuner.errors import CancelledError, InputError
-from tuner.gui.common.dialogs import _Dialog, tell, wait_for
+from tuner.gui.common.dialogs import Dialog, tell, wait_for
 from tuner.gui.common.widgets import Button, Label, Notice, Part, column, row
 from tuner.storage import keychain
 from tuner.storage.passphrases import is_refused
@@ -22,7 +22,7 @@ class Typed:
     remember: bool = False
 
 
-class _Form(_Dialog):
+class _Form(Dialog):
     def __init__(self, parent: QWidget | None, heading: str, *, may_remember: bool) -> None:
         super().__init__(parent, heading)
         self.notice = Notice()
