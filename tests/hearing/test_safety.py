@@ -11,6 +11,7 @@ from tuner.hearing.audiology.audiogram import CHANNELS, Audiogram, Ear, Measure,
 from tuner.hearing.audiology.cautions import cautions
 from tuner.hearing.audiology.fit import EarMode, Fit
 from tuner.hearing.audiology.prescriptions import RULES, Prescription
+from tuner.hearing.audiology.transducers import Transducer
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.levels import speech_shaped_noise, tone
@@ -21,6 +22,7 @@ from tuner.hearing.safety.dose import dose
 DEVICE = load_device("hearing-aid")
 OCTAVES_HZ = (250, 500, 1000, 2000, 4000, 8000)
 FRAMES = 14_400
+HDA_200 = Transducer.HDA_200.retspl_db
 SOUNDS = {
     "noise": speech_shaped_noise(FRAMES),
     "tone": tone(3000, FRAMES),
@@ -55,7 +57,9 @@ def test_no_audiogram_setting_sound_or_calibration_gets_past_the_limit(
     loss, rule, vector, sound, input_db_spl, reading_db_spl, response_db, ceiling_db_spl
 ):
     readings = dict(zip(TONES_HZ, np.add(response_db, reading_db_spl).tolist(), strict=True))
-    limits = {e: Limit.at(min(discomfort.limit_db_spl(loss, e), ceiling_db_spl)) for e in Ear}
+    limits = {
+        e: Limit.at(min(discomfort.limit_db_spl(loss, e, HDA_200), ceiling_db_spl)) for e in Ear
+    }
     output = calibration(readings_db_spl=dict.fromkeys(Ear, readings)).output(limits)
     start = Fit.prescribed(loss, Prescription.named(rule), dict.fromkeys(Ear, EarMode.AIDED))
     fit = DEVICE.applied(start, dict.fromkeys(Ear, DEVICE.setting(vector)))
@@ -84,13 +88,13 @@ def test_a_weeks_dose_is_24_minutes_at_100_dba(frequency_hz, weighting_db):
 
 @pytest.mark.parametrize(("loss_db_hl", "limit_db_spl"), [(20, 99.5), (80, 119.5)])
 def test_discomfort_is_estimated_as_pascoe_did(loss_db_hl, limit_db_spl):
-    assert discomfort.limit_db_spl(audiogram([loss_db_hl] * 6), Ear.LEFT) == limit_db_spl
+    assert discomfort.limit_db_spl(audiogram([loss_db_hl] * 6), Ear.LEFT, HDA_200) == limit_db_spl
 
 
 def test_one_low_measured_discomfort_level_sets_that_ears_limit():
     point = Threshold(ear=Ear.LEFT, frequency_hz=4000, level_db_hl=70)
     loss = audiogram([20] * 6).including(point, Measure.DISCOMFORT)
-    assert [discomfort.limit_db_spl(loss, ear) for ear in Ear] == [99.5, 70 + 9.5 - 5]
+    assert [discomfort.limit_db_spl(loss, ear, HDA_200) for ear in Ear] == [99.5, 70 + 9.5 - 5]
 
 
 @pytest.mark.parametrize(

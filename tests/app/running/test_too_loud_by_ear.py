@@ -17,11 +17,11 @@ from tests.app.helpers import (
     with_level,
 )
 from tests.app.test_visits import start
-from tuner.app import safeguards
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
 from tuner.errors import TunerError
 from tuner.session.events import LevelSet
+from tuner.session.limits import binding
 
 LOUDEST = {"volume": 12, "bass": 12, "treble": 12}
 
@@ -74,7 +74,7 @@ def test_the_level_is_free_again(store, player, monkeypatch, lapse):
     elif lapse == "another output":
         player.name = "speakers"
     else:
-        monkeypatch.setattr(safeguards, "_UNCALIBRATED_PERIOD", timedelta(0))
+        monkeypatch.setattr(binding, "_UNCALIBRATED_PERIOD", timedelta(0))
     at_the_highest_level(store, player, runner)
     assert (loudest_db_spl(player.sounds) > most_db + 6).all()
 
