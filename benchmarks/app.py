@@ -36,7 +36,7 @@ def watched(until: str, arguments: list[str]) -> None:
                 until == "usable" or self.patient.step is Step.RESULT
             ):
                 if until == WHOLE_EXCERPTS:
-                    visit = visit_now(self._store, self.controller.view.record.id)
+                    visit = visit_now(self._store, self.controller.view.stored.id)
                     application.report_pdf(visit, load_wording())
                 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, flush=True)
                 self.timer.stop()

@@ -38,7 +38,7 @@ from tuner.simulation.patients import nominal_connection
 from tuner.simulation.silent_sessions import sit_silently
 from tuner.storage.fittings import Fitting, Origin
 from tuner.storage.patient import Hearing
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 from tuner.validation import revised
 
 VISITS = 3
@@ -112,7 +112,7 @@ def course(goal_count, answers, case):
 
 
 def judged_and_applied(sessions, hearing, counts):
-    records = [Record(str(place), "simulated", each) for place, each in enumerate(sessions)]
+    records = [StoredSession(str(place), "simulated", each) for place, each in enumerate(sessions)]
     reference, worn = revised(hearing, fittings=()).starting_fit(), hearing.starting_fit()
     for report in visit_report(records, Safeguards(hearing)).reports:
         description = report.description

@@ -39,7 +39,7 @@ def sit(window: MainWindow, store: Store, seed: int) -> None:
 
     def react(view: SessionView) -> None:
         if view.stage is Stage.DONE and not view.busy:
-            report_pdf(visit_now(store, view.record.id), load_wording())
+            report_pdf(visit_now(store, view.stored.id), load_wording())
             QTimer.singleShot(BETWEEN_PATIENTS_MS, loop.quit)
         elif action := patient.reaction(view):
             window.controller.respond(action)

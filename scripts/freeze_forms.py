@@ -25,7 +25,7 @@ from tuner.learning.population.topic import Topic
 from tuner.session.events import EVENT
 from tuner.session.visits.goal import Goal
 from tuner.storage.fittings import Fitting
-from tuner.storage.patient import Hearing
+from tuner.storage.patient import Hearing, ScreenNeeds
 from tuner.storage.upgrades import current_version
 
 FOLDER = Path(__file__).parent.parent / "tests" / "storage" / "forms"
@@ -43,6 +43,7 @@ def forms() -> dict[str, str]:
     in_store = {
         "event": EVENT,
         "hearing": TypeAdapter(Hearing),
+        "screen": TypeAdapter(ScreenNeeds),
         "fitting": TypeAdapter(Fitting),
         "topic": TypeAdapter(Topic),
         "lesson": TypeAdapter(list[AnsweredPair]),

@@ -149,4 +149,4 @@ def finished_record(tmp_path_factory, simulated_patient):
     with Store(tmp_path_factory.mktemp("finished")) as opened:
         runner = Runner.start(opened, patient.enrol(opened), patient.setup, SilentPlayer())
         patient.sit(runner)
-        return opened.record(runner.view.record.id)
+        return opened.stored_session(runner.view.stored.id)

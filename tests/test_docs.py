@@ -78,7 +78,7 @@ def test_a_new_exporter_writes_the_verdict(store):
     added = run(examples("docs/architecture.md", "python")[2], **vars(exporting))["sentence"]
     patient = SimulatedPatient.of("typical", seed=1, clip_s=0.25)
     patient.sit(runner := Runner.start(store, patient.enrol(store), patient.setup, SilentPlayer()))
-    assert b"start" in added.content(visit_report([runner.view.record]))
+    assert b"start" in added.content(visit_report([runner.view.stored]))
 
 
 def test_a_data_frame_of_pairs_shows_its_usual_winner():

@@ -174,8 +174,8 @@ def least_limit_db_spl(session):
 def until_loud(runner):
     """Prefer the louder until a pair holds a sound 5 dB above the start. Give that option."""
     while True:
-        louder = max(runner.session.plays, key=lambda play: play.option_db_spl(Ear.LEFT))
-        if louder.option_db_spl(Ear.LEFT) > least_limit_db_spl(runner.session)[0] + 5:
+        louder = max(runner.session.plays, key=lambda play: play.stretch.option_db_spl[Ear.LEFT])
+        if louder.stretch.option_db_spl[Ear.LEFT] > least_limit_db_spl(runner.session)[0] + 5:
             return louder.option
         answer(runner, louder.option)
 
@@ -204,7 +204,7 @@ def prefer_nearer(runner, ideal, learned=None):
 
 def tryout_of(store, player, runner, same_run=True):
     level_set_on = runner.level_set_on if same_run else None
-    return Tryout(store, runner.view.record.id, AudioOutput(player, store.folder), level_set_on)
+    return Tryout(store, runner.view.stored.id, AudioOutput(player, store.folder), level_set_on)
 
 
 def try_once(tryout, player, option, tried=Tried.ADJUSTMENT, **by_ear):
@@ -233,4 +233,4 @@ def finish(runner):
     """Without the blind check."""
     for _ in range(2):
         runner.finish(GO)
-    return runner.view.record
+    return runner.view.stored

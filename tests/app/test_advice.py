@@ -99,7 +99,7 @@ def test_the_volume_that_was_heard_is_part_of_the_change_at_every_visit(store, p
         )
         patient = patient.wanting({"volume": -11, "bass": 9, "treble": 11})
         visit = visit_now(store, patient.visit(store, player, "P-1"))
-        session, programme = visit.record.session, visit.programme
+        session, programme = visit.stored.session, visit.programme
         assert session.conditions.untuned == {"volume": Untuned.TONE_ALONE}
         if seed == 4:
             checked = session.answered_trials[-1].trial
@@ -174,7 +174,7 @@ def test_a_goal_that_the_range_has_used_up_ends_at_once_and_says_so(store, playe
     patient = store.patient("P-1")
     setup = visit_setup(patient.hearing, [clatter, balance])
     runner = with_level(Runner.start(store, patient, setup, player))
-    report = visit_now(store, runner.view.record.id).report
+    report = visit_now(store, runner.view.stored.id).report
     assert (report.result.ending, report.change_tone) == ("no-range", "neutral")
     assert "leaves this goal no change" in report.verdict
     assert runner.next_goal()
@@ -202,12 +202,12 @@ def test_gains_for_a_corrected_audiogram_are_neither_played_nor_applied(store, p
     player.sounds.clear()
     with pytest.raises(InputError, match="starting fit has changed"):
         runner.go_on(GO)
-    going = Runner.reopen(store, runner.view.record.id, player)
+    going = Runner.reopen(store, runner.view.stored.id, player)
     with pytest.raises(InputError, match="starting fit has changed"):
         going.go_on(GO)
-    session_id = store.append(going.view.record, finished(going.session, None)).id
+    session_id = store.append(going.view.stored, finished(going.session, None)).id
     review.adjust(store, session_id, ev.Variant(option={"volume": 1, "bass": 0, "treble": 0}))
-    assert len(store.record(session_id).session.answered_trials) == 3
+    assert len(store.stored_session(session_id).session.answered_trials) == 3
     with pytest.raises(InputError, match="far above"):
         try_once(tryout_of(store, player, runner), player, {"volume": 0, "bass": 0, "treble": 0})
     assert player.sounds == []
@@ -221,7 +221,7 @@ def test_a_result_on_a_wrong_audiogram_cannot_be_applied(store, player, result):
     visit = concluded(store, player, hearing("N3"), {"sharp": result})
     edit(store, audiogram=hearing("N1").audiogram)
     with pytest.raises(InputError, match="Do not fit this"):
-        review.apply(store, visit.record.id)
+        review.apply(store, visit.stored.id)
 
 
 def test_too_loud_in_a_later_goal_withdraws_the_fit_that_it_began_from(store, player):
@@ -243,7 +243,7 @@ def test_every_export_is_judged_by_todays_record(store, player, styled_app):
         store, player, hearing("N3"), {"quiet": {"volume": 4, "bass": 0, "treble": 0}}
     )
     edit(store, audiogram=hearing("N3", None, 85).audiogram)
-    visit, known = visit_now(store, before.record.id), formats(report_pdf, store.library_store)
+    visit, known = visit_now(store, before.stored.id), formats(report_pdf, store.library_store)
     exported = {name: each.content(visit) for name, each in known.items()}
 
     assert (before.report.tone, visit.report.tone) == ("change", "harm")
@@ -258,7 +258,7 @@ def test_every_export_is_judged_by_todays_record(store, player, styled_app):
     now, then = (json.loads(known["json"].content(each)) for each in (visit, before))
     assert [now[key] for key in ("setting", "change_db")] == [then["setting"], then["change_db"]]
     with pytest.raises(InputError, match="Do not fit this"):
-        review.apply(store, visit.record.id)
+        review.apply(store, visit.stored.id)
 
 
 @pytest.mark.parametrize("typed_gains", [False, True])
@@ -266,7 +266,7 @@ def test_withdrawing_an_override_takes_its_gains_away(store, player, typed_gains
     record = hearing("N3")
     if typed_gains:
         record = record.measured({Ear.LEFT: GainTable.of(np.full((3, 9), 15.0))})
-    session_id = concluded(store, player, record, {"sharp": None}).record.id
+    session_id = concluded(store, player, record, {"sharp": None}).stored.id
     review.adjust(store, session_id, ev.Variant(option={"bass": 3, "treble": -3}))
     stale = review.apply(store, session_id)
     assert stale.hearing.starting_fit().tables != record.starting_fit().tables

@@ -28,7 +28,7 @@ def _calibrated(store):
 def finish(runner):
     runner.finish(GO)
     runner.finish(GO)
-    return report_of(runner.view.record)
+    return report_of(runner.view.stored)
 
 
 @pytest.mark.parametrize("name", ["N1", "N2", "N3", "N4", "S1", "S2", "S3"])
@@ -92,5 +92,5 @@ def test_a_calibration_is_void_on_another_output(store, player):
     runner = begin(store, player, hearing("N2"))
     player.name = "loudspeakers"
     with pytest.raises(AudioError, match="loudspeakers is not"):
-        Runner.reopen(store, runner.view.record.id, player).go_on(GO)
+        Runner.reopen(store, runner.view.stored.id, player).go_on(GO)
     assert not begin(store, player, hearing("N2")).session.calibrated

@@ -75,7 +75,7 @@ def prefer_by_ear(runner, player, liked_hz=1600):
         heard = [pitch_hz(sound) for sound in player.sounds[-2:]]
         assert heard[0] % 400 == heard[1] % 400, "both are of one excerpt"
         answer(runner, int(np.argmin(np.abs(np.log(heard) - np.log(liked_hz)))))
-    return runner.view.record
+    return runner.view.stored
 
 
 def test_the_favourite_is_found_checked_against_the_present_one_and_ranked(begin, player, store):
@@ -108,7 +108,7 @@ def test_the_report_warns_when_the_features_crown_a_candidate_that_lost(begin, a
         liked = [liking[index_of(each)] for each in runner.session.pending.options]
         answer(runner, int(np.argmax(liked)))
     assert index_of(runner.session.estimate.setting) == 3
-    assert "“high” was preferred" in " ".join(report_of(runner.view.record).warnings)
+    assert "“high” was preferred" in " ".join(report_of(runner.view.stored).warnings)
 
 
 def test_consenting_patients_teach_the_next(begin, player):

@@ -147,7 +147,7 @@ def test_too_loud_is_no_louder_on_other_earphones(store, player, resumed):
     runner.pause()
     pressed_db_spl = runner.session.limits[Ear.LEFT].loudest_db_spl
     safeguards = SafeguardsReader(store).of_patient(
-        store.patient("P-1"), runner.view.record.id * resumed
+        store.patient("P-1"), runner.view.stored.id * resumed
     )
     limits_db_spl = safeguards.too_loud_db_spl(calibration(earphone="ER-3A"))
     assert limits_db_spl[Ear.LEFT] == pytest.approx(pressed_db_spl - 5.5)

@@ -41,7 +41,7 @@ def following(store, player, runner):
     """The next goal once its first pair has been heard. The player keeps its sounds alone."""
     finish(runner)
     player.sounds.clear()
-    return with_level(Runner.reopen(store, runner.view.record.id, player))
+    return with_level(Runner.reopen(store, runner.view.stored.id, player))
 
 
 def test_too_loud_limits_every_later_goal(store, player):
@@ -62,7 +62,7 @@ def test_a_goal_with_no_room_after_too_loud_does_not_begin(store, player):
         first.too_loud(GO)
     finish(first)
     with pytest.raises(InputError, match="Music: "):
-        Runner.reopen(store, first.view.record.id, player)
+        Runner.reopen(store, first.view.stored.id, player)
     assert visit_of(store).unfinished
 
 
@@ -123,7 +123,7 @@ def test_no_goal_begins_once_the_dose_is_spent(store, player):
     first = with_level(start(store, player, "balance", "sharp"))
     play = first.session.plays[0]
     readings = {ear: play.readings[ear].model_copy(update={"dose": 0.97}) for ear in Ear}
-    record = store.append(first.view.record, play.model_copy(update={"readings": readings}))
+    record = store.append(first.view.stored, play.model_copy(update={"readings": readings}))
     with suppress(InputError):
         finish(Runner.reopen(store, record.id, player))
     with pytest.raises(InputError, match=r"Sharp or tinny: .* book another day"):

@@ -90,7 +90,7 @@ def test_a_visit_that_stopped_between_goals_goes_on_once(store, player):
     assert visit_of(store).unfinished
     second = Runner.reopen(store, first.id, player)
     assert (second.view.stage, second.session.setup.title) == (Stage.PAUSED, "Sharp or tinny")
-    assert Runner.reopen(store, first.id, player).view.record.id == second.view.record.id
+    assert Runner.reopen(store, first.id, player).view.stored.id == second.view.stored.id
     with pytest.raises(StoreError):
         store.start(store.patient("P-1"), second.session.started)
     finish(with_level(second))
@@ -101,7 +101,7 @@ def test_a_visit_that_stopped_between_goals_goes_on_once(store, player):
 
 @pytest.mark.parametrize("end", [review.end_visit, review.abandon])
 def test_an_ended_visit_has_no_more_goals(store, player, end):
-    record = start(store, player, "balance", "quiet").view.record
+    record = start(store, player, "balance", "quiet").view.stored
     end(store, record.id)
     if end is review.end_visit:
         runner = Runner.reopen(store, record.id, player)
@@ -119,7 +119,7 @@ def test_a_goal_that_cannot_begin_shows_why_and_can_be_tried_again(store, player
     assert first.view.problem.startswith("Music: ")
     assert first.next_goal() is None
     set_ceiling(store, 100)
-    assert Runner.reopen(store, first.view.record.id, player).session.setup.title == "Music"
+    assert Runner.reopen(store, first.view.stored.id, player).session.setup.title == "Music"
 
 
 def test_nothing_is_stored_if_a_later_goal_is_impossible(store, player):

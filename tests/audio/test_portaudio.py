@@ -47,7 +47,7 @@ def test_a_then_b_reach_the_right_ears_at_the_reported_gain(store, tmp_path):
         VIRTUAL_AUDIO, "--record", wav, sys.executable, HERE / "play_a_pair.py", store.folder
     )
     assert (done.returncode, done.stderr) == (0, "")
-    session = store.record(store.summaries()[0].session).session
+    session = store.stored_session(store.summaries()[0].session).session
     trial, output = session.pending, session.events[1].output
     source = excerpts(session.setup.material)[trial.excerpt][:, 0]
     sounds = list(last_two_sounds(soundfile.read(wav)[0], source))
@@ -89,7 +89,7 @@ def test_a_calibration_against_the_recording_makes_reported_levels_true(store, t
 
     (tone, *pair), _ = meter_db_spl()
     assert tone[0] == pytest.approx(70, abs=0.1)
-    plays = store.record(store.summaries()[0].session).session.plays
+    plays = store.stored_session(store.summaries()[0].session).session.plays
     reported = [[play.readings[ear].loudest_db_spl for ear in EARS] for play in plays]
     assert np.abs(np.subtract(pair[-1], reported[-1])).max() < 0.1
 

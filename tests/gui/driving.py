@@ -141,10 +141,10 @@ class Driver:
 
     def finish_goal(self):
         """Without the blind check, and as far as the rest that follows."""
-        finished = self.view.record.id
+        finished = self.view.stored.id
         for _ in range(2):
             self.window.controller.finish()
-        self.until(lambda: self.view.record.id != finished)
+        self.until(lambda: self.view.stored.id != finished)
         self.drain()
 
     def export(self, name, path, pick_file):

@@ -56,7 +56,7 @@ def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
     first_page, second_page, *_ = pdf_pages(tmp_path / "out.pdf")
     for text in ("<b>Ö", "Speech in babble", "Uncalibrated", "not a certified"):
         assert text in first_page
-    programme = visit_report([app.view.record]).programme
+    programme = visit_report([app.view.stored]).programme
     assert exported["what_to_change"] == programme.what_to_change
     for line in (
         map(" ".join, programme.table.rows) if programme.needs_table else programme.what_to_change
@@ -141,7 +141,7 @@ def test_an_override_and_notes_reach_the_first_page(app, pick_file, tmp_path):
 
     step.notes.text.setPlainText("Typed just\nbefore a quit")
     app.window.close()
-    stored = app.store.record(app.view.record.id).session
+    stored = app.store.stored_session(app.view.stored.id).session
     assert (stored.result, stored.notes) == (result, "Typed just\nbefore a quit")
 
 
@@ -204,10 +204,10 @@ def test_the_demo_runs_by_itself_to_a_simulated_result(qtbot, tmp_path):
         app.until(lambda: app.view.later_goal)
         app.until(lambda: app.page.step is Step.RESULT)
         shown = app.result_text
-        visit = [each.session for each in store.visit(app.view.record.id)]
+        visit = [each.session for each in store.visit(app.view.stored.id)]
         assert [each.setup.title for each in visit] == ["Sharp or tinny", "Restaurant"]
         assert all(each.logged(ev.Unblinded) and each.result.check.pairs for each in visit)
-        report = visit_report(store.visit(app.view.record.id))
+        report = visit_report(store.visit(app.view.stored.id))
         app.window.close()
     assert report.reports[0].stands
     assert visit[0].estimate.setting["treble"] < 0 < visit[0].estimate.setting["bass"]

@@ -93,7 +93,7 @@ def test_a_bug_pauses_tells_and_logs_no_patient_data_and_the_session_goes_on(app
             dialog.accept()
 
     def fail(*_):
-        raise KeyError(app.view.record.patient)
+        raise KeyError(app.view.stored.patient)
 
     QTimer(app.window, interval=5, timeout=dismiss).start()
     app.reach_first_pair()

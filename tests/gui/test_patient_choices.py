@@ -71,9 +71,7 @@ def test_a_patients_needs_are_remembered_and_never_carried_to_the_next(app):
     assert (setup.language, setup.graded, setup.topic.key) == ("English", True, topic.key)
     assert app.booth.hint.caption.wanted_pt == TEXT_PT[TextSize.NORMAL]
     stored = app.store.patient("P-1")
-    assert stored.hearing.screen == ScreenNeeds(
-        language="German", graded=False, text_size="largest"
-    )
+    assert stored.screen == ScreenNeeds(language="German", graded=False, text_size="largest")
 
 
 def test_more_pairs_can_be_asked_for_until_the_check_has_an_answer(app):

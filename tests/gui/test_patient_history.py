@@ -14,10 +14,10 @@ from tuner.reports.concerns import Tone
 from tuner.storage.summaries import SessionSummary, VisitSummary
 
 JUDGED = {
-    "confirmed": outcomes.Outcome("Confirmed", Tone.CHANGE),
-    "keep-start": outcomes.Outcome("Keep the starting fit", Tone.NEUTRAL),
-    "unconfirmed": outcomes.Outcome("Unconfirmed", Tone.DOUBT),
-    "too-loud": outcomes.Outcome("The starting fit is too loud", Tone.HARM),
+    "confirmed": outcomes.Standing("Confirmed", Tone.CHANGE),
+    "keep-start": outcomes.Standing("Keep the starting fit", Tone.NEUTRAL),
+    "unconfirmed": outcomes.Standing("Unconfirmed", Tone.DOUBT),
+    "too-loud": outcomes.Standing("The starting fit is too loud", Tone.HARM),
 }
 """Each session below has its verdict for an id."""
 

@@ -270,13 +270,13 @@ def audit(app):
     """The store replays to what the screen shows."""
     app.drain()
     if app.view and app.page.listen.isVisible():
-        stored = app.store.record(app.view.record.id).session
+        stored = app.store.stored_session(app.view.stored.id).session
         assert stored.events[: len(app.view.session.events)] == app.view.session.events
         shown = [value.text() for _, value, _ in app.page.listen.now.lines if value.isVisible()]
         assert stored.checking or shown == [line.value for line in description_of(stored).lines][:6]
     if app.page.result.isVisible():
-        record = app.page.result.report.record
-        assert app.store.record(record.id).session.events == record.session.events
+        record = app.page.result.report.stored
+        assert app.store.stored_session(record.id).session.events == record.session.events
         for each in visit_now(app.store, record.id).programmes:
             assert all(line in app.result_text for line in each.remarks)
 

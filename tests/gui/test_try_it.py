@@ -18,7 +18,7 @@ def card(app):
 
 
 def stored(app):
-    return app.store.record(app.view.record.id).session
+    return app.store.stored_session(app.view.stored.id).session
 
 
 def test_the_sound_switches_follows_the_adjustment_and_stays_stopped(app, card):

@@ -45,7 +45,7 @@ def begin(app, *goals, beside=False):
 
 
 def sessions(app):
-    return [app.store.record(each.session).session for each in app.store.summaries()]
+    return [app.store.stored_session(each.session).session for each in app.store.summaries()]
 
 
 @pytest.mark.parametrize("calibrated", [True, False])
@@ -71,7 +71,7 @@ def test_a_returning_patient_hears_a_complaints_first_pair_within_five_clicks(
     app.click(app.page.next)
     app.accept_level()
     QApplication.instance().removeEventFilter(clicks)
-    assert (app.view.record.patient, app.view.session.setup.title) == ("P-1", "Sharp or tinny")
+    assert (app.view.stored.patient, app.view.session.setup.title) == ("P-1", "Sharp or tinny")
     assert clicks.count == 5 + calibrated
 
 
@@ -171,11 +171,11 @@ def test_a_visit_ends_after_this_goal_and_the_question_stops_the_sound(app, monk
 
 def test_a_visit_ends_in_the_rest_with_the_result_so_far(app, agree):
     begin(app, "sharp", "quiet", "music")
-    first = app.view.record.id
+    first = app.view.stored.id
     app.finish_goal()
     app.click(app.page.listen.end_visit)
     app.until(app.page.result.isVisible)
-    assert app.page.result.report.record.id == first
+    assert app.page.result.report.stored.id == first
     assert [each.state for each in sessions(app)] == ["finished", "abandoned"]
     with pytest.raises(InputError, match="abandoned"):
         Runner.reopen(app.store, first, app.player)

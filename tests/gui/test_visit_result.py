@@ -120,4 +120,4 @@ def test_an_unfinished_visit_is_resumed_and_then_ended(launch, store, monkeypatc
     assert "no result for: Quiet; Car." in bar.text.text()
     assert not by_visit(store.summaries())[0].unfinished
     assert not app.page.tabs[Step.LISTEN].isEnabled()
-    assert app.page.result.report.record == first
+    assert app.page.result.report.stored == first

@@ -54,6 +54,7 @@ def test_json(exported, name):
     del then["events"][0]["setup"]["earlier"]
     for event in then["events"]:
         event.pop("over_limit", None)  # Today's record judges an override.
+        event.get("trial", {}).pop("repeats", None)  # A repeat holds the same options, swapped.
     assert within(now, then) == then
 
 

@@ -48,7 +48,7 @@ def kept(request, second_release, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def records(kept, said):
-    return {session_id: kept.record(session_id) for session_id in said["sessions"]}
+    return {session_id: kept.stored_session(session_id) for session_id in said["sessions"]}
 
 
 @pytest.fixture
@@ -104,6 +104,7 @@ def test_every_patient_keeps_their_hearing_and_consent(kept, said):
     for code, then in said["patients"].items():
         patient = kept.patient(code)
         hearing = patient.hearing.model_dump(mode="json") | {
+            "screen": patient.screen,
             "present_gains": patient.hearing.present_gains,
             "medium_only": [ear for ear in Ear if patient.hearing.takes_compression(ear)],
         }
@@ -129,7 +130,7 @@ def test_present_gains_are_traced_back_to_their_reference(kept, said, records, n
 
 def test_a_result_whose_volume_was_left_out_must_not_be_fitted(kept, said):
     visit = visit_now(kept, said["names"]["uncalibrated"])
-    assert visit.record.session.estimate.setting["volume"]
+    assert visit.stored.session.estimate.setting["volume"]
     assert visit.programme.what_to_change[0].startswith("Do not fit this")
     assert visit_now(kept, said["names"]["visit-sharp"]).programme.tone == "change"
 
@@ -209,7 +210,7 @@ def test_every_result_recommends_the_same_gains(records, said):
         fit = recommended(session, [each.session for each in visit])
         assert_facts(then, session_id, recommended_gain_db=gains_db(fit))
         if then["recommended_setting"] and not session.result.heard_as:
-            assert_facts(then, session_id, recommended_setting=review.outcome(session))
+            assert_facts(then, session_id, recommended_setting=review.kept_variant(session))
         for ear, change_db in (then["gain_change_db"] or {}).items():
             now_db = fit.tables[ear].array - session.setup.compared.worn.tables[ear].array
             np.testing.assert_allclose(now_db, change_db, atol=1e-9, err_msg=session_id)
@@ -269,7 +270,7 @@ def test_an_unfinished_session_goes_on_with_every_answer(working, said, name):
     answer_as_expected(runner, 1)
     finish(runner)
 
-    after = working.record(session_id).session
+    after = working.stored_session(session_id).session
     assert_facts(then, name, answers=answers(after.answered_trials[:-1]))
     assert after.result
     assert np.abs(player.sounds[-1]).max() > 0

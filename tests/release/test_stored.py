@@ -29,7 +29,7 @@ def assert_same_sessions(store, facts):
     assert len(found) == len(facts["summaries"])
     for now, then in zip(found, facts["summaries"], strict=True):
         assert {key: now[key] for key in then} == then
-        assert store.record(now["session"]).session.state == then["state"]
+        assert store.stored_session(now["session"]).session.state == then["state"]
 
 
 def test_every_session_is_listed_and_opens(old_store, facts):
@@ -51,14 +51,14 @@ def test_a_patient_keeps_their_hearing(old_store):
 
 
 def test_a_confirmed_session_keeps_its_score_and_override(old_store, facts):
-    session = old_store.record(facts["sessions"]["confirmed"]).session
+    session = old_store.stored_session(facts["sessions"]["confirmed"]).session
     assert session.result.check.model_dump() == {"wins": 7, "losses": 0, "ties": 0}
     assert session.override.option == {"volume": 2, "bass": 4, "treble": -3}
     assert session.notes == "Prefers less treble."
 
 
 def test_a_finished_session_reports_the_rules_that_it_ran_under(old_store, facts):
-    record = old_store.record(facts["sessions"]["confirmed"])
+    record = old_store.stored_session(facts["sessions"]["confirmed"])
     roles = [each.trial.role for each in record.session.answered_trials]
     assert roles[:2] == ["practice"] * 2
     assert "attention" in roles
@@ -79,7 +79,7 @@ def test_an_old_check_was_cut_short_only_by_its_own_rule(old_data, facts, score,
             [json.dumps({"losses": 0, "ties": 0} | score), session],
         )
     with Store(old_data) as store:
-        assert ("cut short" in report_of(store.record(session)).check) == cut_short
+        assert ("cut short" in report_of(store.stored_session(session)).check) == cut_short
 
 
 def test_a_damaged_session_does_not_stop_the_upgrade(old_data, facts):
@@ -87,9 +87,9 @@ def test_a_damaged_session_does_not_stop_the_upgrade(old_data, facts):
     with closing(sqlite3.connect(old_data / "tuner.sqlite")) as sql, sql:
         sql.execute("UPDATE events SET body = '{' WHERE session = ? AND number = 3", [damaged])
     with Store(old_data) as store:
-        assert store.record(whole).session.result.verdict == "confirmed"
+        assert store.stored_session(whole).session.result.verdict == "confirmed"
         with pytest.raises(StoreError):
-            store.record(damaged)
+            store.stored_session(damaged)
 
 
 def test_the_station_keeps_its_calibration(old_data):
@@ -131,15 +131,15 @@ def test_the_population_export_can_be_imported(store, release, facts):
 def test_a_paused_session_resumes_to_its_end(old_store, facts, name, output):
     player = ScriptedPlayer()
     player.name = output
-    before = old_store.record(facts["sessions"][name]).session
+    before = old_store.stored_session(facts["sessions"][name]).session
     runner = with_level(Runner.reopen(old_store, facts["sessions"][name], player))
     assert runner.session.answered_trials == before.answered_trials
 
     prefer_nearer(runner, IDEAL)
 
-    after = old_store.record(facts["sessions"][name]).session
+    after = old_store.stored_session(facts["sessions"][name]).session
     assert after.events[: len(before.events)] == before.events
-    assert "resumed under model 2" in " ".join(report_of(runner.view.record).warnings)
+    assert "resumed under model 2" in " ".join(report_of(runner.view.stored).warnings)
     assert after.result.verdict == "confirmed"
     assert after.result.check.model_dump() == {"wins": 5, "losses": 0, "ties": 0}
     assert after.result.check_rule == "5 to 0, or 8 to 1"

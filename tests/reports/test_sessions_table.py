@@ -54,7 +54,7 @@ def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
 def test_the_releases_devices_and_recordings_share_one_table(old_store, tmp_path):  # noqa: F811
     export_table(old_store, tmp_path / "all.csv", identified=True)
     table, expected = ChoiceTable.read(tmp_path / "all.csv"), {}
-    records = [old_store.record(each.session) for each in old_store.summaries()]
+    records = [old_store.stored_session(each.session) for each in old_store.summaries()]
     for record in records:
         expected.setdefault(record.patient, []).extend(outcomes(record))
     assert {code: trials.outcomes.tolist() for code, trials in table.people.items()} == {

@@ -34,7 +34,7 @@ def stored_visit(store, player, results=RESULTS, later=(), code="P-1", record=LO
             if last
             else Runner.start(store, patient, setup, player)
         )
-        last = store.append(runner.view.record, finished(runner.session, outcome))
+        last = store.append(runner.view.stored, finished(runner.session, outcome))
     return store.visit(last.id)
 
 

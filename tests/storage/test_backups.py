@@ -36,7 +36,7 @@ def test_a_restore_brings_the_records_back_and_can_be_undone(store, record, back
     (store.folder / "station.json").write_text("{}")
     before = backup.read_bytes()
     kept = store.restore(backup).kept
-    assert (store.codes(), store.record(record.id)) == (["EARLIER"], record)
+    assert (store.codes(), store.stored_session(record.id)) == (["EARLIER"], record)
     kept_next = store.restore(kept).kept
     assert store.codes() == ["LATER", "EARLIER"]
     assert own_files.kept_copies(store.folder) == [kept, kept_next]
@@ -91,7 +91,7 @@ def test_the_store_is_not_its_own_backup(store, record):
         store.back_up(store.folder / FILE_NAME)
     with pytest.raises(InputError, match="in use"):
         store.restore(store.folder / FILE_NAME)
-    assert store.record(record.id) == record
+    assert store.stored_session(record.id) == record
 
 
 def test_a_damaged_store_does_not_overwrite_a_good_backup(store, backup):

@@ -86,7 +86,7 @@ def test_a_press_binds_its_own_session_as_the_backup_has_it(store, player, back_
     backup = back_up()
     press_during(runner, player, max)
     store.restore(backup)
-    again = Runner.reopen(store, runner.view.record.id, player)
+    again = Runner.reopen(store, runner.view.stored.id, player)
     assert min(limits_db_spl(again)) > 99
     for _ in range(2):
         again.go_on(GO)

@@ -72,7 +72,7 @@ def test_an_unknown_field_or_event_is_refused_but_not_called_damage(
     change = f"UPDATE {table} SET {column} = replace({column}, '{old}', '{new}')"
     execute(store.folder / FILE_NAME, change)
     with pytest.raises(StoreError, match=r"does not understand .* update Tuner") as refusal:
-        _ = store.record(record.id), store.summaries(store.patient("P-1"))
+        _ = store.stored_session(record.id), store.summaries(store.patient("P-1"))
     assert not isinstance(refusal.value, DamagedError)
 
 

@@ -55,7 +55,7 @@ def test_a_second_app_is_refused_until_the_first_is_killed(store, enrol, tmp_pat
         assert tuner("export", record.id, tmp_path / "out.json", *data).returncode == 0
         first.kill()
     with only_instance(store.folder):
-        assert store.record(record.id) == record
+        assert store.stored_session(record.id) == record
 
 
 def test_a_full_disk_loses_nothing_and_the_session_goes_on_later(store, events):
@@ -63,10 +63,10 @@ def test_a_full_disk_loses_nothing_and_the_session_goes_on_later(store, events):
     log_size = (store.folder / f"{FILE_NAME}-wal").stat().st_size
     with files_limited_to(log_size + 100), pytest.raises(StoreError, match="space"):
         store.append(record, events[1])
-    assert store.record(record.id) == record
+    assert store.stored_session(record.id) == record
     longer = store.append(record, events[1])
     with Store(store.folder) as again:
-        assert again.record(record.id) == longer
+        assert again.stored_session(record.id) == longer
 
 
 def test_a_store_that_cannot_grow_says_that_the_disk_is_full(store, enrol):
@@ -75,7 +75,7 @@ def test_a_store_that_cannot_grow_says_that_the_disk_is_full(store, enrol):
         sql.execute("PRAGMA max_page_count = 1")
     with pytest.raises(StoreError, match="disk is full"):
         enrol("P-2")
-    assert store.record(record.id) == record
+    assert store.stored_session(record.id) == record
 
 
 def test_damage_anywhere_is_a_message_or_goes_unnoticed(store, enrol, tmp_path):
@@ -91,7 +91,7 @@ def test_damage_anywhere_is_a_message_or_goes_unnoticed(store, enrol, tmp_path):
         with suppress(TunerError), Store(tmp_path) as damaged:
             damaged.summaries(damaged.patient("P-1"))
             assert all(isinstance(code, str) for code in damaged.codes())
-            damaged.record(record.id)
+            damaged.stored_session(record.id)
 
 
 def test_many_kills_lose_nothing_that_was_acknowledged(tmp_path, events):
@@ -117,7 +117,9 @@ def test_many_kills_lose_nothing_that_was_acknowledged(tmp_path, events):
                 assert len(store.summaries()) >= len(acknowledged)
 
     with Store(tmp_path) as store:
-        sessions = {each.session: store.record(each.session).session for each in store.summaries()}
+        sessions = {
+            each.session: store.stored_session(each.session).session for each in store.summaries()
+        }
         assert all(
             each.answers == len(sessions[each.session].learned) for each in store.summaries()
         )

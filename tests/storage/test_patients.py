@@ -44,7 +44,7 @@ def test_a_new_code_keeps_the_sessions_and_cannot_be_anothers(store, enrol):
     store.rename_patient(store.patient("P-1"), "p-1")
     renamed = store.rename_patient(store.patient("P-1"), " A/12 ")
     assert (store.patient("a/12"), store.codes("P")) == (renamed, [])
-    assert store.record(record.id).patient == "A/12"
+    assert store.stored_session(record.id).patient == "A/12"
 
 
 def test_deletion_leaves_no_byte_of_the_patient(store, enrol, events):

@@ -53,13 +53,13 @@ def test_two_programs_cannot_both_continue_a_session(store, record):
         continued = other.append(record, ev.Unblinded())
     with pytest.raises(StoreError, match="another Tuner"):
         store.append(record, ev.Abandoned())
-    assert store.record(record.id) == continued
+    assert store.stored_session(record.id) == continued
 
 
 def test_a_damaged_event_is_a_plain_message(store, record):
     execute(store.folder, "UPDATE events SET body = '{'")
     with pytest.raises(StoreError, match="damaged"):
-        store.record(record.id)
+        store.stored_session(record.id)
 
 
 def test_a_folder_that_cannot_be_made_names_the_remedy(tmp_path):

@@ -25,7 +25,7 @@ from tuner.reports.exports.visit_json import visit_json
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
 from tuner.storage.library import LibraryStore
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 Exporter = Callable[[VisitReport], bytes]
 
@@ -43,22 +43,22 @@ class Format:
     for_services: bool = False
     """This says whether a Windows service reads the file, as Equalizer APO does."""
 
-    def serves(self, record: Record) -> bool:
-        return self.kind in (None, record.session.setup.compared.kind)
+    def serves(self, stored: StoredSession) -> bool:
+        return self.kind in (None, stored.session.setup.compared.kind)
 
     def content(self, visit: VisitReport) -> bytes:
-        if not self.serves(visit.record):
+        if not self.serves(visit.stored):
             raise InputError("This session compared recordings, so it has no gains")
         return self.exporter(visit)
 
     def write(self, path: Path, visit: VisitReport) -> None:
         write_bytes(path, self.content(visit), for_services=self.for_services)
 
-    def file_name(self, record: Record) -> str:
+    def file_name(self, stored: StoredSession) -> str:
         """Give a file name that is valid on every system, whatever the patient's code."""
-        code, day = re.sub(r"[^\w-]+", "_", record.patient), record.session.started.at.date()
-        name = record.visit if self.whole_visit else record.id
-        if (place := record.session.setup.visit) and not self.whole_visit:
+        code, day = re.sub(r"[^\w-]+", "_", stored.patient), stored.session.started.at.date()
+        name = stored.visit if self.whole_visit else stored.id
+        if (place := stored.session.setup.visit) and not self.whole_visit:
             name += f"_{place.goal.name}"
         kind = "" if self.suffix == f".{self.name}" else f"_{self.name}"
         return f"tuner_{code}_{day}_{name}{kind}{self.suffix}"
@@ -70,7 +70,7 @@ def formats(
     """Give every format by name. Drawing the PDF takes Qt, so the caller supplies that."""
 
     def pdf(visit: VisitReport) -> bytes:
-        words = Library(library_store).wording(visit.record.session.setup.language)
+        words = Library(library_store).wording(visit.stored.session.setup.language)
         return report_pdf(visit, words)
 
     before, after = (partial(sample_wav, library_store, each) for each in (False, True))
@@ -126,21 +126,24 @@ def export_table(
         # The order of the visits would tell who is who.
         held.sort(key=lambda each: pseudonyms[each.session])
 
-    def records() -> Iterator[tuple[Record, dict[str, str]]]:
+    def stored_sessions() -> Iterator[tuple[StoredSession, dict[str, str]]]:
         begun = Counter[str]()
         for summary in held:
             require_not_cancelled(stop)
-            record, name = store.record(summary.session), pseudonyms.get(summary.session, "")
+            stored, name = (
+                store.stored_session(summary.session),
+                pseudonyms.get(summary.session, ""),
+            )
             begun[name] += 1
-            if record.session.answered_trials:
-                exported.append(record.id)
-                yield record, {} if identified else _masks(record, name, begun[name])
+            if stored.session.answered_trials:
+                exported.append(stored.id)
+                yield stored, {} if identified else _masks(stored, name, begun[name])
 
-    def features(record: Record, options: Sequence[Option]) -> Described:
-        subject = record.session.setup.compared.subject
+    def features(stored: StoredSession, options: Sequence[Option]) -> Described:
+        subject = stored.session.setup.compared.subject
         return kind_of(subject).table_features(subject, options)
 
-    table = sessions_table(records(), features)
+    table = sessions_table(stored_sessions(), features)
     if not exported and left_out:
         raise InputError(
             "No patient who has answered has consented, so there is no table to export: "
@@ -152,13 +155,13 @@ def export_table(
     return ExportedTable(path, identified, len(exported), left_out)
 
 
-def _masks(record: Record, pseudonym: str, number: int) -> dict[str, str]:
+def _masks(stored: StoredSession, pseudonym: str, number: int) -> dict[str, str]:
     """Give a cell in place of each one that could lead to the patient.
 
     Reports print the session's id beside the code, the clinic's diary says who came at what time,
     and a sound that the clinic added may be named after the patient who brought it.
     """
-    material = record.session.setup.material
+    material = stored.session.setup.material
     masks = {"subject": pseudonym, "patient": pseudonym, "session": f"{pseudonym}-{number}"}
     if not material.clips <= bundled_clips().keys():
         digest = hashlib.sha256("".join(sorted(material.clips)).encode()).hexdigest()

@@ -9,7 +9,7 @@ from tuner.reports.side_by_side import MOST_VISITS
 from tuner.reports.visit import VisitReport
 from tuner.session.state import State
 from tuner.storage.patient import Patient
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 
 class SafeguardsReader:
@@ -17,21 +17,21 @@ class SafeguardsReader:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._records: dict[str, Record] = {}
+        self._stored_sessions: dict[str, StoredSession] = {}
 
     def of_patient(self, patient: Patient, running: str = "") -> Safeguards:
         self._store.save_unsaved()
         hearing = (self._store.patient(patient.code) or patient).hearing
         counts = self._store.event_counts(patient)
         for session_id, count in counts.items():
-            known = self._records.get(session_id)
+            known = self._stored_sessions.get(session_id)
             if known is None or len(known.session.events) != count:
-                self._records[session_id] = self._store.record(session_id)
-        return Safeguards.of(hearing, [self._records[each] for each in counts], running)
+                self._stored_sessions[session_id] = self._store.stored_session(session_id)
+        return Safeguards.of(hearing, [self._stored_sessions[each] for each in counts], running)
 
-    def of_session(self, record: Record) -> Safeguards:
-        self._records[record.id] = record
-        return self.of_patient(self._store.patient_of(record.id), record.id)
+    def of_session(self, stored: StoredSession) -> Safeguards:
+        self._stored_sessions[stored.id] = stored
+        return self.of_patient(self._store.patient_of(stored.id), stored.id)
 
 
 def visit_now(store: Store, session_id: str) -> VisitReport:
@@ -40,19 +40,21 @@ def visit_now(store: Store, session_id: str) -> VisitReport:
     return visit_report(store.visit(session_id), safeguards, session_id)
 
 
-def comparable(store: Store, record: Record) -> list[Record]:
+def comparable(store: Store, stored: StoredSession) -> list[StoredSession]:
     """List this result and the latest of other visits on the same device, the oldest first."""
-    patient, identity = store.patient(record.patient), record.session.setup.topic.subject.identity
+    patient, identity = store.patient(stored.patient), stored.session.setup.topic.subject.identity
     others = (
         each
-        for each in (_finished(store, patient, except_visit=record.visit) if patient else ())
+        for each in (_finished(store, patient, except_visit=stored.visit) if patient else ())
         if each.session.setup.topic.subject.identity == identity
     )
-    return sorted([record, *islice(others, MOST_VISITS - 1)], key=lambda r: r.session.started.at)
+    return sorted([stored, *islice(others, MOST_VISITS - 1)], key=lambda r: r.session.started.at)
 
 
-def _finished(store: Store, patient: Patient, except_visit: str | None = None) -> Iterator[Record]:
+def _finished(
+    store: Store, patient: Patient, except_visit: str | None = None
+) -> Iterator[StoredSession]:
     """Yield the patient's finished sessions, the latest first."""
     for each in reversed(store.summaries(patient)):
         if each.state is State.FINISHED and each.visit != except_visit:
-            yield store.record(each.session)
+            yield store.stored_session(each.session)

@@ -23,7 +23,7 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.inference.trials import Trials
-from tuner.learning.features import Basis, Table
+from tuner.learning.features import Basis, ListedBasis
 from tuner.learning.population import pooling, profiles
 from tuner.learning.population.prior import Population
 from tuner.learning.population.savings import StateAfter
@@ -38,7 +38,7 @@ from tuner.reports.recordings import RecordingsDescription
 from tuner.reports.visit import Described, VisitReport
 from tuner.session.material import Material
 from tuner.session.state import Session
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 Subject = Device | RecordingSet
 
@@ -51,7 +51,7 @@ class Kind:
     """
 
     starter: Callable[[Any], Population]
-    features: type[Basis] | type[Table]
+    features: type[Basis] | type[ListedBasis]
     fit_types: Callable[[Any], pooling.FitTypes]
     profiles: Callable[[Any, Population, Floats], profiles.Profiles]
     silent_search: Callable[[Any, Population, int], StateAfter]
@@ -90,7 +90,7 @@ _KINDS: dict[type, Kind] = {
     ),
     RecordingSet: Kind(
         starter=recordings_starter,
-        features=Table,
+        features=ListedBasis,
         fit_types=lambda _: pooling.fit_from_weights,
         profiles=profiles.likings,
         silent_search=_silent_recordings_search,
@@ -121,9 +121,11 @@ def description_of(
 
 
 def visit_report(
-    records: Sequence[Record], safeguards: Safeguards, chosen: str | None = None
+    stored_sessions: Sequence[StoredSession], safeguards: Safeguards, chosen: str | None = None
 ) -> VisitReport:
     """Report on all of a visit's sessions. By default, the first is the chosen one."""
-    sessions = [each.session for each in records]
-    described = [Described(r, description_of(r.session, sessions, safeguards)) for r in records]
-    return VisitReport(described, chosen or records[0].id)
+    sessions = [each.session for each in stored_sessions]
+    described = [
+        Described(r, description_of(r.session, sessions, safeguards)) for r in stored_sessions
+    ]
+    return VisitReport(described, chosen or stored_sessions[0].id)

@@ -13,7 +13,7 @@ from tuner.errors import AudioError, TunerError, naming
 from tuner.session.setup import Conditions, Setup
 from tuner.session.visits.goal import PlaceInVisit
 from tuner.storage.patient import Patient
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class SessionPlan:
                 raise self.conditions
             self.conditions.headroom.require_room()
 
-    def begin(self, store: Store) -> Record:
+    def begin(self, store: Store) -> StoredSession:
         """Store the new session, unless it could not be heard."""
         if isinstance(self.conditions, TunerError):
             raise self.conditions

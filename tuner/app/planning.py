@@ -173,8 +173,7 @@ def _setup(hearing: Hearing, compared: Compared, material: Material) -> Setup:
         compared=compared,
         material=material,
         question=next(iter(load_wording().questions)),
-        language=hearing.screen.language,
-        graded=hearing.screen.graded,
+        graded=True,
         seed=secrets.randbits(31),
         precautions=Precautions(intolerant=hearing.intolerant),
     )

@@ -15,7 +15,7 @@ from tuner.session.state import Session, State
 from tuner.session.visits.recommendation import is_complaint
 from tuner.storage.fittings import Fitting, Origin
 from tuner.storage.patient import Hearing, Patient
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 from tuner.validation import revised
 
 
@@ -23,7 +23,7 @@ def result(session: Session) -> ev.Variant:
     return ev.Variant(option=session.estimate.setting)
 
 
-def outcome(session: Session) -> ev.Variant:
+def kept_variant(session: Session) -> ev.Variant:
     """Give the adjustment that was kept, or else the result."""
     return (session.override and session.override.variant) or result(session)
 
@@ -37,16 +37,16 @@ def adjusted_fit(session: Session, variant: ev.Variant, safeguards: Safeguards) 
     return setup.compared.delivery(setup.material, conditions).fit(variant.option, variant.by_ear)
 
 
-def adjust(store: Store, session_id: str, variant: ev.Variant | None) -> Record:
+def adjust(store: Store, session_id: str, variant: ev.Variant | None) -> StoredSession:
     """Keep the audiologist's own choice beside the result.
 
     ``None`` withdraws it, and with it any fitting that it has become.
     """
-    record = store.record(session_id)
+    stored = store.stored_session(session_id)
     if variant is None:
-        return store.append(record, ev.Adjusted(option=None, fit=None))
-    fit = adjusted_fit(record.session, variant, SafeguardsReader(store).of_session(record))
-    return store.append(record, ev.Adjusted(option=variant.option, by_ear=variant.by_ear, fit=fit))
+        return store.append(stored, ev.Adjusted(option=None, fit=None))
+    fit = adjusted_fit(stored.session, variant, SafeguardsReader(store).of_session(stored))
+    return store.append(stored, ev.Adjusted(option=variant.option, by_ear=variant.by_ear, fit=fit))
 
 
 def apply(store: Store, session_id: str) -> Patient:
@@ -65,9 +65,9 @@ def apply(store: Store, session_id: str) -> Patient:
         insertion_gain_db(gain_db, cell, Quantity.INSERTION_GAIN)  # It refuses the impossible.
     if is_present(fit, patient.hearing):
         return patient
-    session, place = visit.record.session, visit.record.session.setup.visit
+    session, place = visit.stored.session, visit.stored.session.setup.visit
     own_programme = visit.report.stands and not is_complaint(session)
-    sources = [visit.record] if own_programme else [r.record for r in visit.reports]
+    sources = [visit.stored] if own_programme else [r.stored for r in visit.reports]
     overrides = [
         each.id
         for each in sources
@@ -77,7 +77,7 @@ def apply(store: Store, session_id: str) -> Patient:
         origin=Origin.OVERRIDE if overrides else Origin.SESSION,
         gains=fit.tables,
         programme=place.goal.name if place and own_programme else None,
-        visit=visit.record.visit,
+        visit=visit.stored.visit,
         overrides=overrides,
     )
     # New gains could otherwise change the coupling that is suggested.
@@ -91,12 +91,12 @@ def is_present(fit: Fit, hearing: Hearing) -> bool:
     return all(hearing.present_gains.get(ear) == table for ear, table in fit.tables.items())
 
 
-def note(store: Store, session_id: str, noted: ev.Noted) -> Record:
+def note(store: Store, session_id: str, noted: ev.Noted) -> StoredSession:
     """Store the notes, unless the session already has them."""
-    record = store.record(session_id)
-    stored = record.session.noted or ev.Noted(text="")
-    same = stored.model_dump(exclude={"at"}) == noted.model_dump(exclude={"at"})
-    return record if same else store.append(record, noted)
+    stored = store.stored_session(session_id)
+    kept = stored.session.noted or ev.Noted(text="")
+    same = kept.model_dump(exclude={"at"}) == noted.model_dump(exclude={"at"})
+    return stored if same else store.append(stored, noted)
 
 
 def end_visit(store: Store, session_id: str) -> None:
@@ -106,15 +106,15 @@ def end_visit(store: Store, session_id: str) -> None:
         store.append(last, ev.VisitEnded())
 
 
-def close_visit(store: Store, session_id: str) -> Record:
+def close_visit(store: Store, session_id: str) -> StoredSession:
     """End the visit, with any goal that is under way, and give its last session."""
     last = store.visit(session_id)[-1]
     if last.session.state is State.OPEN:
         abandon(store, last.id)
     else:
         end_visit(store, last.id)
-    return store.record(last.id)
+    return store.stored_session(last.id)
 
 
 def abandon(store: Store, session_id: str) -> None:
-    store.append(store.record(session_id), ev.Abandoned())
+    store.append(store.stored_session(session_id), ev.Abandoned())

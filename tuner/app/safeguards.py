@@ -21,7 +21,7 @@ from tuner.hearing.safety.headroom import Headroom
 from tuner.session.limits.binding import Press, UncalibratedPress
 from tuner.session.setup import Setup
 from tuner.storage.patient import Hearing
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 from tuner.validation import revised
 
 _DOSE_SPENT = 0.95
@@ -41,9 +41,11 @@ class Safeguards:
     """This session holds the limits of its own presses, so that it can reverse them."""
 
     @classmethod
-    def of(cls, hearing: Hearing, records: Sequence[Record], running: str = "") -> Self:
+    def of(
+        cls, hearing: Hearing, stored_sessions: Sequence[StoredSession], running: str = ""
+    ) -> Self:
         """Gather the facts from a patient's sessions, and from what a restore carried over."""
-        sessions = {each.id: each.session for each in records}
+        sessions = {each.id: each.session for each in stored_sessions}
         binding = hearing.carried.now(sessions, hearing.cleared_presses)
         return cls(hearing, binding.presses, binding.dose, binding.uncalibrated_presses, running)
 

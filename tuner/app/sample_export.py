@@ -1,6 +1,6 @@
 """This module exports one excerpt of a session, before or after tuning, as a WAV file."""
 
-from tuner.app.review import outcome
+from tuner.app.review import kept_variant
 from tuner.app.stimuli import stimuli_of
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, OutputStage
@@ -15,12 +15,12 @@ _USUAL_FULL_SCALE_DB_SPL = 120
 
 def sample_wav(library_store: LibraryStore, after: bool, visit: VisitReport) -> bytes:
     """Render one excerpt under the patient's limit. Before and after share one scale."""
-    report, session = visit.report, visit.record.session
+    report, session = visit.report, visit.stored.session
     stimuli = stimuli_of(session.setup, library_store)
     option, fit = stimuli.start, session.setup.compared.start
     if after:
         option, fit = (
-            outcome(session).option,
+            kept_variant(session).option,
             (session.override and session.override.fit) or report.result.fit,
         )
     lowered_db = session.conditions.headroom.lowered_db

@@ -34,11 +34,11 @@ def showing_progress() -> Iterator[None]:
     """Report a long fit's progress on standard error, every few seconds. A quick one is silent."""
     last_s = monotonic()
 
-    def report(record: logging.LogRecord) -> bool:
+    def report(stored: logging.LogRecord) -> bool:
         nonlocal last_s
         if monotonic() - last_s >= _SECONDS_BETWEEN_REPORTS:
             last_s = monotonic()
-            typer.echo(record.getMessage(), err=True)
+            typer.echo(stored.getMessage(), err=True)
         return False
 
     progress.setLevel(logging.DEBUG)

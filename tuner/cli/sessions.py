@@ -76,7 +76,7 @@ def export(
     if reason := _why_no_records(data):
         raise InputError(f"There is no session {session!r}. {reason}")
     with Store(data) as store:
-        write_export(store, store.record(session).id, file, format_name)
+        write_export(store, store.stored_session(session).id, file, format_name)
 
 
 def _write_table(data: Path | None, path: Path, identified: bool) -> None:
@@ -106,11 +106,11 @@ def write_export(store: "Store", session_id: str, path: Path, format_name: str |
     chosen = choose(formats(_report_pdf, store.library_store), path, format_name)
     report = visit_now(store, session_id)
     chosen.write(path, report)
-    record, visit = report.record, [each.record for each in report.sessions]
+    stored, visit = report.stored, [each.stored for each in report.sessions]
     if len(visit) > 1 and not chosen.whole_visit:
-        others = ", ".join(f"{r.id} ({r.session.setup.title})" for r in visit if r.id != record.id)
+        others = ", ".join(f"{r.id} ({r.session.setup.title})" for r in visit if r.id != stored.id)
         remark(
-            f"This format holds one goal, here “{record.session.setup.title}”. "
+            f"This format holds one goal, here “{stored.session.setup.title}”. "
             f"The visit’s other sessions are {others}"
         )
 

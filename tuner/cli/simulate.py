@@ -99,7 +99,7 @@ def simulate(
         if apply:
             apply_all(store, visit)
         if report:
-            write_export(store, visit.record.id, report, None if report.suffix else "pdf")
+            write_export(store, visit.stored.id, report, None if report.suffix else "pdf")
     _print_visit(visit, as_json)
 
 
@@ -158,7 +158,7 @@ def _as_object(outcome: "Report") -> dict[str, object]:
 
     session, visit = outcome.session, outcome.setup.visit
     return {
-        "session": outcome.record.id,
+        "session": outcome.stored.id,
         "goal": visit and visit.goal.name,
         "simulated": True,
         "verdict": outcome.result.verdict,
@@ -173,7 +173,7 @@ def _print_outcome(outcome: "Report") -> None:
     answers = len(outcome.session.learned)
     if outcome.setup.visit:
         typer.echo(f"\n{outcome.setup.title}")
-    typer.echo(f"Simulated session {outcome.record.id}. {outcome.ending} after {answers} answers.")
+    typer.echo(f"Simulated session {outcome.stored.id}. {outcome.ending} after {answers} answers.")
     typer.echo(f"Verdict: {outcome.result.verdict}. {outcome.verdict}")
     print_table(
         ["Control", "Change", "90% interval"],

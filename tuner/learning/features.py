@@ -86,7 +86,7 @@ class Basis:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ListedBasis:
     """A table lists the features of a few candidates. A vector holds only a candidate's index."""
 
     rows: Floats

@@ -77,7 +77,7 @@ def _of_answers(session: Session, result: Result) -> Iterator[Concern]:
         yield doubt("No pair was answered: this is only the starting guess.")
     if session.logged(ev.Unblinded):
         yield doubt(phrases.UNBLINDED)
-    models = [level.model_version or 0 for level in session.logged(ev.LevelSet)]
+    models = [level.model_version for level in session.logged(ev.LevelSet)]
     if max(models, default=0) > session.started.model_version:
         yield remark(f"The session was resumed under model {max(models)}.")
     if Consistency.of(session).side_biased:
@@ -124,6 +124,6 @@ def _of_levels(session: Session, result: Result) -> Iterator[Concern]:
     if limited := sum(
         any(reading.limited_db >= _NOTICEABLE_LIMITING_DB for reading in play.readings.values())
         for play in session.logged(ev.Played)
-        if play.stretch is None or play.stretch.from_s == 0
+        if play.stretch.from_s == 0
     ):
         yield remark(f"The limiter took 1 dB or more off {limited} of the sounds played.")

@@ -204,15 +204,8 @@ def dose(share: float) -> str:
 
 def attention(consistency: Consistency) -> str:
     """Say how the checks of attention went. With none, there is nothing to say."""
-    parts = [
-        f"{name} {sum(passed)} of {len(passed)}"
-        for name, passed in (
-            ("obvious pairs right", consistency.obvious),
-            ("repeats alike", consistency.repeats),
-        )
-        if passed
-    ]
-    return ", ".join(parts).capitalize()
+    obvious = consistency.obvious
+    return f"Obvious pairs right {sum(obvious)} of {len(obvious)}" if obvious else ""
 
 
 def sides(consistency: Consistency) -> str:

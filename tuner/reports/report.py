@@ -13,8 +13,8 @@ from tuner.session.consistency import Consistency
 from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.verdict import Result, Verdict
-from tuner.session.visits.recommendation import outcome_fit
-from tuner.storage.store import Record
+from tuner.session.visits.recommendation import standing_fit
+from tuner.storage.store import StoredSession
 
 _VERDICT_TONES = {
     Verdict.TOO_LOUD: Tone.HARM,
@@ -28,13 +28,13 @@ _STRENGTHS = {"slight": ", a little", "strong": ", much"}
 
 
 class Report:
-    def __init__(self, record: Record, description: Description) -> None:
-        self.record = record
-        self.session: Session = record.session
-        self.result = self.require_result(record)
-        self.setup = record.session.setup
+    def __init__(self, stored: StoredSession, description: Description) -> None:
+        self.stored = stored
+        self.session: Session = stored.session
+        self.result = self.require_result(stored)
+        self.setup = stored.session.setup
         self.description = description
-        self.consistency = Consistency.of(record.session)
+        self.consistency = Consistency.of(stored.session)
         self.verdict_title = phrases.VERDICT_TITLES[self.result.verdict]
         self.verdict = phrases.verdict(self.result)
         self.ending = phrases.ENDINGS[self.result.ending]
@@ -65,13 +65,13 @@ class Report:
             )
 
     @staticmethod
-    def require_result(record: Record) -> Result:
-        if record.session.result is None:
+    def require_result(stored: StoredSession) -> Result:
+        if stored.session.result is None:
             raise InputError(
-                f"Session {record.id} is {record.session.state}, so it has no result: "
+                f"Session {stored.id} is {stored.session.state}, so it has no result: "
                 "finish it, or export it as JSON or CSV"
             )
-        return record.session.result
+        return stored.session.result
 
     @property
     def start_lowered(self) -> bool:
@@ -95,7 +95,7 @@ class Report:
     def stands(self) -> bool:
         """Say whether the session has an outcome of its own to fit."""
         confirmed = self.result.verdict is Verdict.CONFIRMED
-        return bool(self.session.override or confirmed or outcome_fit(self.session))
+        return bool(self.session.override or confirmed or standing_fit(self.session))
 
     @property
     def is_ruled_out(self) -> bool:
@@ -185,7 +185,7 @@ class Report:
     def footer(self) -> str:
         """Return the line that identifies a page or file if it is parted from the rest."""
         marks = ["simulated listener"] * self.setup.simulated + [calibration_mark(self.session)]
-        return " · ".join([self.record.patient, f"session {self.record.id}", *marks])
+        return " · ".join([self.stored.patient, f"session {self.stored.id}", *marks])
 
     def _loudest_fact(self) -> Iterator[tuple[str, str]]:
         if self.session.calibrated and (plays := self.session.logged(ev.Played)):

@@ -10,13 +10,13 @@ from tuner.reports.programme import EVERY, EVERY_OTHER, ProgrammeAnswer
 from tuner.reports.report import Report
 from tuner.session.state import State
 from tuner.session.visits.recommendation import is_complaint
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 _NOT_ADDED = "Each change is in dB, from the visit’s starting fit. Do not add them up."
 
 
 class Described(NamedTuple):
-    record: Record
+    stored: StoredSession
     description: Description
 
 
@@ -29,23 +29,23 @@ class VisitReport:
     def __init__(self, sessions: Sequence[Described], chosen: str) -> None:
         """``chosen`` is the id of the session that is meant where only one can be shown."""
         self.sessions = sessions
-        self.record, self.description = next(each for each in sessions if each.record.id == chosen)
+        self.stored, self.description = next(each for each in sessions if each.stored.id == chosen)
 
     @property
     def has_several_goals(self) -> bool:
-        visit = self.sessions[0].record.session.setup.visit
+        visit = self.sessions[0].stored.session.setup.visit
         return bool(visit and (visit.later_goals or visit.place))
 
     @cached_property
     def reports(self) -> list[Report]:
         """Give the report of each goal that has a result. There must be one."""
-        Report.require_result(self.sessions[0].record)
-        return [Report(*each) for each in self.sessions if each.record.session.result]
+        Report.require_result(self.sessions[0].stored)
+        return [Report(*each) for each in self.sessions if each.stored.session.result]
 
     @property
     def report(self) -> Report:
-        Report.require_result(self.record)
-        return next(each for each in self.reports if each.record.id == self.record.id)
+        Report.require_result(self.stored)
+        return next(each for each in self.reports if each.stored.id == self.stored.id)
 
     @cached_property
     def programmes(self) -> list[ProgrammeAnswer]:
@@ -63,13 +63,13 @@ class VisitReport:
             return own
         return [*own, shared] if apart else [shared, *own]
 
-    def programme_of(self, record: Record) -> ProgrammeAnswer:
-        Report.require_result(record)
-        return next(p for p in self.programmes if any(r.record.id == record.id for r in p.reports))
+    def programme_of(self, stored: StoredSession) -> ProgrammeAnswer:
+        Report.require_result(stored)
+        return next(p for p in self.programmes if any(r.stored.id == stored.id for r in p.reports))
 
     @property
     def programme(self) -> ProgrammeAnswer:
-        return self.programme_of(self.record)
+        return self.programme_of(self.stored)
 
     @property
     def shared_terms(self) -> list[str]:
@@ -83,12 +83,12 @@ class VisitReport:
 
     @property
     def unfinished(self) -> bool:
-        last = self.sessions[-1].record.session
+        last = self.sessions[-1].stored.session
         return last.state is State.OPEN or bool(last.goals_left)
 
     @property
     def goals_without_result(self) -> list[str]:
-        last = self.sessions[-1].record.session
+        last = self.sessions[-1].stored.session
         later = last.setup.visit.later_goals if last.setup.visit else ()
         return [*[last.setup.title] * (last.result is None), *(goal.title for goal in later)]
 
@@ -123,4 +123,4 @@ class VisitReport:
             return first.footer
         marks = dict.fromkeys(calibration_mark(each.session) for each in self.reports)
         simulated = ["simulated listener"] * first.setup.simulated
-        return " · ".join([first.record.patient, f"visit {first.record.id}", *simulated, *marks])
+        return " · ".join([first.stored.patient, f"visit {first.stored.id}", *simulated, *marks])

@@ -5,7 +5,6 @@ from math import comb, log
 from statistics import median
 from typing import Self
 
-from tuner.learning.answers import AnsweredPair
 from tuner.learning.estimate import FEWEST_TO_SETTLE
 from tuner.learning.search import SearchState
 from tuner.session.state import Session
@@ -23,8 +22,6 @@ SHOWN_EVIDENCE = log(2)
 class Consistency:
     obvious: list[bool]
     """This says whether each obvious pair got the obvious answer. "No difference" is a miss."""
-    repeats: list[bool]
-    """This says whether each pair that the first release asked twice got the same choice."""
     first: int
     second: int
     ties: int
@@ -33,13 +30,11 @@ class Consistency:
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        attention = session.asked(Role.ATTENTION)
-        counted = [each for each in session.answered_trials if each.trial.role is not Role.PRACTICE]
-        choices = [each.choice for each in counted]
-        times_s = [] if session.setup.simulated else [each.response_s for each in counted]
+        trials = session.answered_trials
+        choices = [each.choice for each in trials]
+        times_s = [] if session.setup.simulated else [each.response_s for each in trials]
         return cls(
-            obvious=[each.as_expected for each in attention if each.trial.repeats is None],
-            repeats=[each.as_expected for each in attention if each.trial.repeats is not None],
+            obvious=[each.as_expected for each in session.asked(Role.ATTENTION)],
             first=choices.count(0),
             second=choices.count(1),
             ties=choices.count(None),
@@ -62,16 +57,8 @@ class Consistency:
         return 2 * one_tail < _BIAS_SIGNIFICANCE
 
 
-def heard_answers(session: Session) -> list[AnsweredPair]:
-    """List every answer, the blind check's included, with its options as they were heard."""
-    trials = [each for each in session.answered_trials if each.trial.role is not Role.PRACTICE]
-    heard = session.as_heard(trials)
-    pairs = zip(heard[::2], heard[1::2], strict=True)
-    return [AnsweredPair(pair, each.answer) for pair, each in zip(pairs, trials, strict=True)]
-
-
 def attention(session: Session, state: SearchState) -> Attention:
-    answers = heard_answers(session)
+    answers = session.as_heard(session.answered_trials)
     evidence = state.obvious.evidence(answers)
     if evidence <= _GUESSING_EVIDENCE and len(answers) >= FEWEST_TO_SETTLE:
         return Attention.GUESSING

@@ -16,7 +16,7 @@ from tuner.learning.answers import Answer
 from tuner.learning.estimate import Estimate
 from tuner.session.setup import Conditions, PopulationOrigin, Setup
 from tuner.session.trial import Trial
-from tuner.session.verdict import LearningOutcome, Result
+from tuner.session.verdict import Finding, Result
 
 LONGEST_NOTE = 2000
 LONGEST_FIELD = 80
@@ -46,7 +46,7 @@ class LevelSet(_Event, frozen=True):
     output: OutputStage
     calibration: Calibration | None = None
     level_dbfs: float | None = None
-    model_version: int | None = None
+    model_version: int
     """From now on this version of the model learns. It may be newer than the first event's."""
 
 
@@ -74,11 +74,7 @@ class Stretch(BaseModel, frozen=True):
 
 
 class Played(_Event, frozen=True):
-    """A stretch of one option went to the device, and the seconds and readings are of that stretch.
-
-    Version 1 stored no ``stretch``. Its seconds and readings are of the whole option, even if that
-    was cut short.
-    """
+    """A stretch of one option went to the device. The seconds and readings are of that stretch."""
 
     event: Literal["played"] = "played"
     option: int
@@ -86,25 +82,15 @@ class Played(_Event, frozen=True):
     """This says whether the option has just been heard from start to end, with no break."""
     seconds: float
     readings: dict[Ear, LevelReading]
-    stretch: Stretch | None = None
-
-    @property
-    def cut_short(self) -> bool:
-        return not (self.stretch.to_end if self.stretch else self.whole)
-
-    def option_db_spl(self, ear: Ear) -> float:
-        """Give the level of the option's loudest moment, which may lie outside this stretch."""
-        if self.stretch:
-            return self.stretch.option_db_spl[ear]
-        return self.readings[ear].loudest_db_spl
+    stretch: Stretch
 
 
 class Answered(_Event, frozen=True):
     event: Literal["answered"] = "answered"
     answer: Answer
     estimate: Estimate
-    response_s: float | None = None
-    """This is the time from when answering became possible. Version 1 did not store it."""
+    response_s: float
+    """This is the time from when answering became possible."""
 
 
 class Undone(_Event, frozen=True):
@@ -172,7 +158,7 @@ class CheckBegan(_Event, frozen=True):
     """The learning is over, and cannot be undone."""
 
     event: Literal["check-began"] = "check-began"
-    finding: LearningOutcome
+    finding: Finding
 
 
 class Finished(_Event, frozen=True):

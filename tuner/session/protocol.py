@@ -9,21 +9,21 @@ from tuner.session.limits import exposure
 from tuner.session.limits.changes import check_spoiled, start_too_loud
 from tuner.session.state import Session
 from tuner.session.trial import Role, Trial
-from tuner.session.verdict import Ending, LearningOutcome
+from tuner.session.verdict import Ending, Finding
 from tuner.validation import revised
 
 MOST_PAIRS = 40
 """A session asks at most this many learning trials, unless the audiologist asks for more."""
 EXTRA_PAIRS = 5
 
-Step = ev.Presented | ev.Rested | ev.CheckBegan | ev.Finished
+NextEvent = ev.Presented | ev.Rested | ev.CheckBegan | ev.Finished
 
 
 def search_state(session: Session, search: Search) -> SearchState:
     return search.after(session.answers, session.limits)
 
 
-def next_step(session: Session, search: Search) -> Step:
+def next_step(session: Session, search: Search) -> NextEvent:
     """Give the next event. A trial depends only on the seed, limits and surviving answers."""
     if no_room(session, search):
         return move_on(session, search, Ending.AUDIOLOGIST)
@@ -105,9 +105,9 @@ def undone(session: Session, search: Search) -> ev.Undone:
     return ev.Undone(estimate=search.after(kept, session.limits).estimate)
 
 
-def _finding(session: Session, search: Search, ending: Ending) -> LearningOutcome:
+def _finding(session: Session, search: Search, ending: Ending) -> Finding:
     final = search_state(session, search)
-    return LearningOutcome(
+    return Finding(
         estimate=final.estimate,
         fit=session.delivery.fit(final.estimate.setting),
         edges=session.delivery.edges(final.estimate.setting),

@@ -8,10 +8,10 @@ import numpy as np
 from tuner.devices.options import Pair
 from tuner.learning.search import SearchState
 from tuner.session import excerpts
-from tuner.session.consistency import SHOWN_EVIDENCE, Consistency, heard_answers
+from tuner.session.consistency import SHOWN_EVIDENCE, Consistency
 from tuner.session.state import Session
 from tuner.session.trial import Role, Trial
-from tuner.session.verdict import LearningOutcome
+from tuner.session.verdict import Finding
 from tuner.validation import revised
 
 _CERTAINTY = 0.7
@@ -41,7 +41,7 @@ def next_trial(session: Session, state: SearchState, learned_enough: bool) -> Tr
     return revised(_learning_trial(session, state.pair), extra=learned_enough)
 
 
-def check_trial(session: Session, finding: LearningOutcome) -> Trial:
+def check_trial(session: Session, finding: Finding) -> Trial:
     """A coin places the result, so that no pattern of presses does better than chance."""
     index = len(session.asked(Role.CHECK))
     excerpt = excerpts.for_check(index, len(session.setup.material.excerpts))
@@ -79,7 +79,7 @@ def _closing_trial(session: Session, state: SearchState) -> Trial | None:
 def _obvious_trial(session: Session, state: SearchState) -> Trial | None:
     """A coin places the better option, so that any guess is right half the time."""
     rng = np.random.default_rng([session.setup.seed, len(session.answered_trials)])
-    answers = heard_answers(session)
+    answers = session.as_heard(session.answered_trials)
     pair = state.obvious.pair(answers, _CERTAINTY, rng) if answers else None
     if pair is None and len(answers) <= 1:
         # The opening pair is asked again after a miss, even if a taste could account for that.
@@ -88,7 +88,7 @@ def _obvious_trial(session: Session, state: SearchState) -> Trial | None:
 
 
 def _evidence(session: Session, state: SearchState) -> float:
-    return state.obvious.evidence(heard_answers(session))
+    return state.obvious.evidence(session.as_heard(session.answered_trials))
 
 
 def _excerpt(session: Session) -> int:

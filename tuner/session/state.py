@@ -1,6 +1,6 @@
 """A session's state is a pure function of its events, and never calls the learner."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import reduce
@@ -8,7 +8,6 @@ from itertools import dropwhile, groupby
 from typing import Self, TypeVar
 
 from tuner.devices.delivery import Delivery
-from tuner.devices.options import Option
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.hearing.safety.calibration import Calibration
@@ -19,7 +18,7 @@ from tuner.session.blind_check import Score
 from tuner.session.limits.in_force import SessionLimits
 from tuner.session.setup import AidSetup, AsRecorded, Conditions, Setup
 from tuner.session.trial import Role, Trial, label
-from tuner.session.verdict import LearningOutcome, Result
+from tuner.session.verdict import Finding, Result
 from tuner.session.visits.goal import Goal
 from tuner.validation import revised
 
@@ -67,12 +66,7 @@ class AnsweredTrial:
 
     @property
     def response_s(self) -> float:
-        """Give the time from the moment that answering became possible until the answer."""
-        if self.answered.response_s is not None:
-            return self.answered.response_s
-        # Version 1 stored only the wall clock, which may have been set back in between.
-        first_heard = {play.option: play.at for play in reversed(self.plays) if play.whole}
-        return max((self.answered.at - max(first_heard.values())).total_seconds(), 0)
+        return self.answered.response_s
 
 
 @dataclass(frozen=True)
@@ -92,7 +86,7 @@ class Session:
     pending: Trial | None = None
     plays: tuple[ev.Played, ...] = ()
     """These are the plays of the pending trial since it was last presented."""
-    checking: LearningOutcome | None = None
+    checking: Finding | None = None
     result: Result | None = None
     offered: ev.Offered | None = None
     """This is what the patient is hearing outside a trial."""
@@ -237,7 +231,7 @@ class Session:
         plays = [play for play in self.plays if play.option == option]
         if any(play.whole for play in plays):
             return 0
-        heard_s = sum(play.stretch.heard_s for play in plays if play.stretch)
+        heard_s = sum(play.stretch.heard_s for play in plays)
         return max(UNLOCK_S - heard_s, 0)
 
     @property
@@ -275,10 +269,7 @@ class Session:
     @property
     def answers(self) -> list[AnsweredPair]:
         """List the answers that the model may learn from."""
-        learned = self.learned
-        heard = self.as_heard(learned)
-        pairs = zip(heard[::2], heard[1::2], strict=True)
-        return [AnsweredPair(pair, each.answer) for pair, each in zip(pairs, learned, strict=True)]
+        return self.as_heard(self.learned)
 
     @property
     def estimates(self) -> list[Estimate]:
@@ -297,14 +288,15 @@ class Session:
         plays = self.logged(ev.Played) if self.calibrated else []
         return max(sum(play.readings[ear].dose for play in plays) for ear in Ear)
 
-    def as_heard(self, trials: Iterable[AnsweredTrial]) -> list[Option]:
-        """List the trials' options as they were delivered, and as changes to the present start."""
+    def as_heard(self, trials: Sequence[AnsweredTrial]) -> list[AnsweredPair]:
+        """List the answers, with their options as delivered, as changes to the present start."""
         heard = []
         for _, (first, *others) in groupby(trials, lambda each: id(each.delivery)):
             options = [option for each in (first, *others) for option in each.trial.options]
             earlier = first.delivery if isinstance(first.delivery, Delivery) else None
             heard += self.delivery.as_heard(options, earlier)
-        return heard
+        pairs = zip(heard[::2], heard[1::2], strict=True)
+        return [AnsweredPair(pair, each.answer) for pair, each in zip(pairs, trials, strict=True)]
 
     def asked(self, role: Role) -> list[AnsweredTrial]:
         return [each for each in self.answered_trials if each.trial.role is role]

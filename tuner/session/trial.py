@@ -14,7 +14,7 @@ class Role(StrEnum):
     """A role says why a trial is asked."""
 
     PRACTICE = "practice"
-    """Only sessions of the first release hold such trials."""
+    """No such trial is asked now, but stored sessions hold some."""
     LEARNING = "learning"
     ATTENTION = "attention"
     CHECK = "check"
@@ -29,13 +29,10 @@ class Trial(BaseModel, frozen=True):
     expected: int
     """This is the index of the option that the patient is expected to choose.
 
-    Depending on the trial's role, that is the model's favourite, the obvious choice, the patient's
-    earlier choice, or the result.
+    Depending on the trial's role, that is the model's favourite, the obvious choice or the result.
     """
     teaches: bool
     """This says whether the model learns from the answer."""
-    repeats: int | None = None
-    """The first release asked some pairs again, swapped. This is the first asking's index."""
     extra: bool = False
     """This says whether the model would have stopped, and the audiologist asked for more."""
 

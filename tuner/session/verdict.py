@@ -42,7 +42,7 @@ class Attention(Enum):
     GUESSING = auto()
 
 
-class LearningOutcome(BaseModel, frozen=True):
+class Finding(BaseModel, frozen=True):
     """This records where the learning ended, before the blind check."""
 
     estimate: Estimate
@@ -94,7 +94,7 @@ class LearningOutcome(BaseModel, frozen=True):
         )
 
 
-class Result(LearningOutcome, frozen=True):
+class Result(Finding, frozen=True):
     check: Score
     check_rule: str
     """This says in words what it took to confirm the result."""

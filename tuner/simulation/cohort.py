@@ -18,7 +18,7 @@ from tuner.simulation.listeners import BENCHMARK_COHORT, Cohort, cohort_listener
 from tuner.simulation.parallel import in_parallel
 
 
-class Advice(Protocol):
+class Suggestion(Protocol):
     @property
     def estimate(self) -> Estimate: ...
 
@@ -32,7 +32,7 @@ class Advice(Protocol):
 class Searcher(Protocol):
     """Tuner's search, or a rival. It is shown one more answer at each call."""
 
-    def after(self, answers: Sequence[AnsweredPair]) -> Advice: ...
+    def after(self, answers: Sequence[AnsweredPair]) -> Suggestion: ...
 
 
 Method = Callable[[Device, int], Searcher]

@@ -8,13 +8,13 @@ from rich.console import Console
 from rich.progress import track
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 
 def in_parallel(
-    function: Callable[[Item], Outcome], items: Iterable[Item], description: str
-) -> list[Outcome]:
-    """Apply the function to each item, and return the outcomes in the items' order."""
+    function: Callable[[Item], Returned], items: Iterable[Item], description: str
+) -> list[Returned]:
+    """Apply the function to each item, and return the results in the items' order."""
     calls = [delayed(function)(item) for item in items]
-    outcomes = Parallel(n_jobs=-1, return_as="generator")(calls)
-    return list(track(outcomes, description, total=len(calls), console=Console(stderr=True)))
+    results = Parallel(n_jobs=-1, return_as="generator")(calls)
+    return list(track(results, description, total=len(calls), console=Console(stderr=True)))

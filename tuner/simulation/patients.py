@@ -110,7 +110,7 @@ def apply_all(store: Store, visit: VisitReport) -> None:
     """Apply every change that a visit recommends, in the order of its goals."""
     for report in visit.reports:
         if report.stands and report.description.changes:
-            review.apply(store, report.record.id)
+            review.apply(store, report.stored.id)
 
 
 def coupled(coupling: Coupling | None) -> Hearing:
@@ -217,7 +217,7 @@ class SimulatedPatient:
             station.save(Path(scratch))
             runner = Runner.start(store, self.enrol(store, code), setup, player, Path(scratch))
             self.sit(runner)
-        return runner.view.record.id
+        return runner.view.stored.id
 
     def sit(self, runner: Runner) -> None:
         """Go through the whole visit, on this thread."""

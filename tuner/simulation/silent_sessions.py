@@ -13,6 +13,8 @@ from tuner.simulation.listeners import Listener
 
 _NOTHING = LevelReading(loudest_db_spl=0, loudest_dbfs=-300, peak_dbfs=-300, limited_db=0, dose=0)
 
+_HEARD = ev.Stretch(from_s=0, heard_s=0, to_end=True, option_db_spl=dict.fromkeys(Ear, 0))
+
 
 def sit_silently(
     session: Session, search: Search, listener: Listener, most_answers: float = math.inf
@@ -29,7 +31,9 @@ def sit_silently(
             session = session.after(protocol.move_on(session, search, Ending.AUDIOLOGIST))
         if trial := session.pending:
             for option in range(len(trial.options)):
-                played = ev.Played(option=option, whole=True, seconds=0, readings=readings)
+                played = ev.Played(
+                    option=option, whole=True, seconds=0, readings=readings, stretch=_HEARD
+                )
                 session = session.after(played)
             answer = listener.choose(tuple(session.delivery.as_heard(trial.options)))
             session = session.after(protocol.answered(session, search, trial, answer))

@@ -19,7 +19,7 @@ from tuner.hearing.audiology.speech_map import estimated_discomfort_db_hl
 from tuner.session import events as ev
 from tuner.session.limits.binding import DOSE_PERIOD, Binding, Dose
 from tuner.session.state import Session
-from tuner.storage import fittings, library, populations, stored, tombstones
+from tuner.storage import fittings, library, populations, strict, tombstones
 from tuner.storage.binding import sqlite3
 from tuner.storage.faults import explained
 from tuner.storage.patient import LONGEST_CODE, Hearing, folded
@@ -126,7 +126,7 @@ class _Records:
 
     def hearing(self, person: _Person) -> Hearing | None:
         with self.past_damage():
-            return stored.read_model(Hearing, person.row["hearing"])
+            return strict.read_model(Hearing, person.row["hearing"])
         return None
 
     def binding(self, person: _Person, hearing: Hearing) -> tuple[Binding, set[datetime]]:
@@ -151,7 +151,7 @@ class _Records:
             "SELECT body FROM events WHERE session = ? ORDER BY number", session_id
         ):
             with self.past_damage():
-                event = stored.read(ev.EVENT, row["body"])
+                event = strict.read(ev.EVENT, row["body"])
                 session = session.after(event) if session else Session.replay([event])
         return session
 
@@ -321,13 +321,13 @@ def _keep_if_pressed(
     code = _free_code(new, row["code"])
     hearing = revised(hearing, carried=binding, cleared_presses=())
     (patient_id,) = new.execute(
-        "INSERT INTO patients (code, folded, hearing, pseudonym, fingerprint) "
-        "VALUES (?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO patients (code, folded, hearing, pseudonym, fingerprint, screen) "
+        "VALUES (?, ?, ?, ?, ?, iif(json_valid(?6), ?6, '{}')) RETURNING id",
         (
             code,
             folded(code),
             hearing.model_dump_json(),
-            *map(row.get, ("pseudonym", "fingerprint")),
+            *map(row.get, ("pseudonym", "fingerprint", "screen")),
         ),
     ).fetchone()
     worn: tuple[fittings.Fitting, ...] = ()

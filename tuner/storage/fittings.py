@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import GainTable
-from tuner.storage import stored
+from tuner.storage import strict
 from tuner.storage.binding import sqlite3
 
 
@@ -61,7 +61,7 @@ def latest(fittings: Iterable[Fitting]) -> dict[Ear, Fitting]:
 
 def read(sql: sqlite3.Connection, patient_id: int) -> tuple[Fitting, ...]:
     rows = sql.execute("SELECT body FROM fittings WHERE patient = ? ORDER BY id", (patient_id,))
-    return tuple(stored.read_model(Fitting, body) for (body,) in rows)
+    return tuple(strict.read_model(Fitting, body) for (body,) in rows)
 
 
 def add(sql: sqlite3.Connection, patient_id: int, fittings: Sequence[Fitting]) -> None:

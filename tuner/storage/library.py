@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from tuner.errors import InputError
-from tuner.storage import stored
+from tuner.storage import strict
 from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
 from tuner.storage.faults import explained
@@ -36,11 +36,11 @@ class LibraryStore:
             rows = sql.execute("SELECT name, body FROM entries WHERE kind = ? ORDER BY id", (kind,))
             return dict(rows.fetchall())
 
-    def entries(self, kind: str, model: type[stored.Model]) -> dict[str, stored.Model]:
+    def entries(self, kind: str, model: type[strict.Model]) -> dict[str, strict.Model]:
         """Return the parsed entries of a kind that is kept as JSON, by name and oldest first."""
         bodies = self.bodies(kind)
         with explained(self._database.path):
-            return {name: stored.read_model(model, body) for name, body in bodies.items()}
+            return {name: strict.read_model(model, body) for name, body in bodies.items()}
 
     def clip(self, clip: str) -> bytes:
         """Return the FLAC data of the clip that has this hash."""

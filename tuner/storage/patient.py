@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
 
@@ -54,7 +54,6 @@ class Hearing(BaseModel, frozen=True):
     """The presses of "Too loud" that no longer limit new sessions, by name."""
     carried: Binding = Binding()
     """This is what a restore carried over from sessions that the backup did not hold."""
-    screen: ScreenNeeds = ScreenNeeds()
     chosen_couplings: dict[Ear, Coupling | None] = {}
     """An ear that is not listed takes the suggested coupling. With ``None`` its gain is free."""
     most_sii_loss: SiiLoss = USUAL_SII_LOSS
@@ -161,6 +160,7 @@ class Patient:
     hearing: Hearing
     consents: bool = False
     """Whether their answers may join the clinic's population."""
+    screen: ScreenNeeds = field(default_factory=ScreenNeeds)
 
 
 def checked_code(typed: str) -> str:

@@ -10,7 +10,7 @@ from pydantic import FiniteFloat, TypeAdapter
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
 from tuner.session.state import Session
-from tuner.storage import stored
+from tuner.storage import strict
 from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
 from tuner.storage.faults import explained
@@ -39,7 +39,7 @@ class TrainingSession:
     @property
     def answers(self) -> list[AnsweredPair]:
         with explained(self.store):
-            return stored.read(_ANSWERS, self.answers_json)
+            return strict.read(_ANSWERS, self.answers_json)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Populations:
                 "SELECT body FROM topics WHERE imported IS NOT NULL "
                 f"OR key IN (SELECT topic FROM {_CONSENTING}) ORDER BY rowid"
             )
-            return [stored.read_model(Topic, body) for (body,) in rows]
+            return [strict.read_model(Topic, body) for (body,) in rows]
 
     def training_sessions(self, topic: Topic) -> list[TrainingSession]:
         """List each consenting patient's latest training session on this topic."""
@@ -103,7 +103,7 @@ class Populations:
                 "SELECT patient, weights FROM members WHERE population = ? ORDER BY rowid",
                 (digest,),
             )
-            weights = {patient: stored.read(_WEIGHTS, text) for patient, text in members}
+            weights = {patient: strict.read(_WEIGHTS, text) for patient, text in members}
             return FittedPopulation(digest, row[0], weights) if row else None
 
     def cache(self, fitted: FittedPopulation) -> None:

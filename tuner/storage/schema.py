@@ -72,7 +72,7 @@ FIRST_TABLES = """
 
 _INTEGRITY_QUERIES = (
     "PRAGMA foreign_key_check",
-    "SELECT 1 FROM patients WHERE NOT json_valid(hearing)",
+    "SELECT 1 FROM patients WHERE NOT (json_valid(hearing) AND json_valid(screen))",
     "SELECT 1 FROM fittings WHERE NOT json_valid(body)",
     "SELECT 1 FROM events WHERE NOT json_valid(body)",
     "SELECT 1 FROM topics WHERE NOT (json_valid(body) AND json_valid(ifnull(imported, 'null')))",

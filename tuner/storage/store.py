@@ -22,14 +22,14 @@ from tuner.storage import (
     own_files,
     passphrases,
     populations,
-    stored,
+    strict,
     summaries,
     tombstones,
 )
 from tuner.storage.binding import sqlite3
 from tuner.storage.connection import header
 from tuner.storage.database import Database
-from tuner.storage.patient import Hearing, Patient, checked_code, folded
+from tuner.storage.patient import Hearing, Patient, ScreenNeeds, checked_code, folded
 
 FILE_NAME = own_files.STORE
 BINDING_EVENTS = (ev.Played, ev.TooLoud)
@@ -39,8 +39,8 @@ _GONE = "has been deleted from the records, so nothing was saved: go back to Pat
 
 
 @dataclass(frozen=True)
-class Record:
-    """A record is a stored session, with the code of its patient."""
+class StoredSession:
+    """This is a session with its id in the store, and the code of its patient."""
 
     id: str
     patient: str
@@ -70,7 +70,7 @@ class Store:
         )
         self.library_store = library.LibraryStore(self._database)
         self.populations = populations.Populations(self._database)
-        self._unsaved: list[Record] = []
+        self._unsaved: list[StoredSession] = []
         """Each of these ends with an event that binds, and that the disk has refused so far."""
         self._saving = Lock()
 
@@ -116,8 +116,8 @@ class Store:
         with self._database.transaction() as sql:
             _require(sql, patient)
             sql.execute(
-                "UPDATE patients SET hearing = ? WHERE id = ?",
-                (patient.hearing.model_dump_json(), patient.id),
+                "UPDATE patients SET hearing = ?, screen = ? WHERE id = ?",
+                (patient.hearing.model_dump_json(), patient.screen.model_dump_json(), patient.id),
             )
             fittings.add(sql, patient.id, patient.hearing.fittings)
 
@@ -165,10 +165,11 @@ class Store:
             row = sql.execute("SELECT * FROM patients WHERE folded = ?", (folded(code),)).fetchone()
             if row is None:
                 return None
-            hearing = stored.read_model(Hearing, row["hearing"]).model_copy(
+            hearing = strict.read_model(Hearing, row["hearing"]).model_copy(
                 update={"fittings": fittings.read(sql, row["id"])}
             )
-            return Patient(row["id"], row["code"], hearing, consents=bool(row["consented"]))
+            screen = strict.read_model(ScreenNeeds, row["screen"])
+            return Patient(row["id"], row["code"], hearing, bool(row["consented"]), screen)
 
     def listed(self, code: str) -> Listed | None:
         with self._database.transaction() as sql:
@@ -212,9 +213,9 @@ class Store:
         patient: Patient,
         started: ev.Started,
         population: populations.FittedPopulation | None = None,
-    ) -> Record:
+    ) -> StoredSession:
         """Store a new session, whose population and clips are then kept from deletion."""
-        record = Record(secrets.token_hex(5), patient.code, Session.replay([started]))
+        stored = StoredSession(secrets.token_hex(5), patient.code, Session.replay([started]))
         setup = started.setup
         with self._database.transaction() as sql:
             _require(sql, patient)
@@ -223,28 +224,28 @@ class Store:
             sql.execute(
                 "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, '', 0, NULL, ?, ?, ?, ?, 0)",
                 (
-                    record.id,
+                    stored.id,
                     patient.id,
                     started.at.isoformat(),
                     setup.material.label,
                     setup.simulated,
                     population and population.digest,
-                    record.visit,
+                    stored.visit,
                     setup.visit.place if setup.visit else 0,
                     setup.title,
                 ),
             )
-            later = (goal.material.clips for goal in record.session.goals_left)
-            library.hold_clips(sql, record.id, setup.clips.union(*later))
-            _write_last_event(sql, record)
-        return record
+            later = (goal.material.clips for goal in stored.session.goals_left)
+            library.hold_clips(sql, stored.id, setup.clips.union(*later))
+            _write_last_event(sql, stored)
+        return stored
 
-    def append(self, record: Record, event: ev.Event) -> Record:
+    def append(self, stored: StoredSession, event: ev.Event) -> StoredSession:
         """Give the record with one more event, which is on the disk when this returns.
 
         A binding event that the disk refuses stays in ``record``, and is written before any other.
         """
-        longer = Record(record.id, record.patient, record.session.after(event))
+        longer = StoredSession(stored.id, stored.patient, stored.session.after(event))
         try:
             self.save_unsaved()
             with self._database.transaction() as sql:
@@ -268,7 +269,7 @@ class Store:
                     pass  # The session has since been deleted, or continued by another Tuner.
                 del self._unsaved[0]
 
-    def record(self, session_id: str) -> Record:
+    def stored_session(self, session_id: str) -> StoredSession:
         if unsaved := [each for each in self._unsaved if each.id == session_id]:
             return unsaved[-1]
         with self._database.transaction() as sql:
@@ -282,10 +283,10 @@ class Store:
                     f"There is no session {session_id!r} in {self.folder}: "
                     "`tuner sessions` lists them"
                 )
-            session = Session.replay(stored.read(ev.EVENT, row["body"]) for row in rows)
-        return Record(session_id, rows[0]["code"], session)
+            session = Session.replay(strict.read(ev.EVENT, row["body"]) for row in rows)
+        return StoredSession(session_id, rows[0]["code"], session)
 
-    def visit(self, session_id: str) -> list[Record]:
+    def visit(self, session_id: str) -> list[StoredSession]:
         """Give every session of the visit that this one belongs to, in their order."""
         with self._database.transaction() as sql:
             rows = sql.execute(
@@ -294,7 +295,7 @@ class Store:
                 (session_id,),
             )
             ids = [each for (each,) in rows]
-        return [self.record(each) for each in ids or [session_id]]
+        return [self.stored_session(each) for each in ids or [session_id]]
 
     def summaries(self, patient: Patient | None = None) -> list[summaries.SessionSummary]:
         """List one patient's sessions or everyone's, the oldest first."""
@@ -337,23 +338,23 @@ def _require(sql: sqlite3.Connection, patient: Patient) -> None:
         raise StoreError(f"This patient {_GONE}")
 
 
-def _write_last_event(sql: sqlite3.Connection, record: Record) -> None:
+def _write_last_event(sql: sqlite3.Connection, stored: StoredSession) -> None:
     """Write the newest event. Its number is its key, so two writers cannot both add the next."""
-    session = record.session
-    if not sql.execute("SELECT 1 FROM sessions WHERE id = ?", (record.id,)).fetchone():
+    session = stored.session
+    if not sql.execute("SELECT 1 FROM sessions WHERE id = ?", (stored.id,)).fetchone():
         raise StoreError(f"This session {_GONE}")
     sql.execute(
         "INSERT INTO events VALUES (?, ?, ?)",
-        (record.id, len(session.events), session.events[-1].model_dump_json()),
+        (stored.id, len(session.events), session.events[-1].model_dump_json()),
     )
     verdict = session.result and session.result.verdict
     sql.execute(
         "UPDATE sessions SET state = ?, answers = ?, verdict = ?, goals_left = ? WHERE id = ?",
-        (session.state, len(session.learned), verdict, len(session.goals_left), record.id),
+        (session.state, len(session.learned), verdict, len(session.goals_left), stored.id),
     )
     if isinstance(session.events[-1], ev.Adjusted) and not session.override:
-        fittings.withdraw(sql, record.id)
+        fittings.withdraw(sql, stored.id)
     if isinstance(session.events[-1], ev.Finished | ev.Abandoned):
-        sql.execute("UPDATE sessions SET population = NULL WHERE id = ?", (record.id,))
+        sql.execute("UPDATE sessions SET population = NULL WHERE id = ?", (stored.id,))
         if joins_population(session):
-            populations.note_training_session(sql, record.id, session)
+            populations.note_training_session(sql, stored.id, session)

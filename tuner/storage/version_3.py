@@ -28,6 +28,11 @@ _FITTINGS = (
     "CREATE INDEX fittings_by_patient ON fittings (patient)",
 )
 _NEW_PSEUDONYM = "UPDATE patients SET pseudonym = 'S-' || lower(hex(randomblob(6)))"
+_SCREENS = (
+    "ALTER TABLE patients ADD screen TEXT NOT NULL DEFAULT '{}'",
+    "UPDATE patients SET screen = ifnull(hearing -> 'screen', '{}'), "
+    "hearing = json_remove(hearing, '$.screen') WHERE json_valid(hearing)",
+)
 _IDENTITIES = (
     "ALTER TABLE patients ADD pseudonym TEXT",
     "ALTER TABLE patients ADD fingerprint TEXT",
@@ -68,7 +73,7 @@ _OLD_RULES = {
 
 
 def upgrade(sql: sqlite3.Connection) -> None:
-    for statement in (*_FITTINGS, *_IDENTITIES):
+    for statement in (*_FITTINGS, *_SCREENS, *_IDENTITIES):
         sql.execute(statement)
     _identify_patients(sql)
     for patient, hearing in sql.execute("SELECT id, hearing FROM patients").fetchall():
@@ -114,6 +119,7 @@ def _upgraded_session(sql: sqlite3.Connection, session: str) -> list[Json]:
     events = [json.loads(body) for _, body in rows]
     _drop_earlier_answers(events[0]["setup"])
     _spell_out_rules(events)
+    _spell_out_plays(events)
     _spell_out_fits(events)
     sql.executemany(
         "UPDATE events SET body = ? WHERE session = ? AND number = ?",
@@ -138,12 +144,35 @@ def _spell_out_rules(events: list[Json]) -> None:
     rules = _OLD_RULES[events[0].pop("rules", 1)]
     for event in events:
         if event["event"] == "presented":
+            event["trial"].pop("repeats", None)  # A repeat holds the same options, swapped.
             event["trial"]["teaches"] = event["trial"]["role"] in rules.teaching
         elif event["event"] == "finished":
             result = event["result"]
             score = [result["check"][count] for count in ("wins", "losses", "ties")]
             result["check_rule"] = rules.check_in_words
             result["check_cut_short"] = any(score) and not rules.decides(*score)
+
+
+def _spell_out_plays(events: list[Json]) -> None:
+    """Version 1 measured each play as its whole option, and timed answers by the wall clock."""
+    heard_at: dict[int, datetime] = {}
+    for event in events:
+        at = datetime.fromisoformat(event["at"])
+        if event["event"] == "presented":
+            heard_at = {}
+        elif event["event"] == "level-set" and event.get("model_version") is None:
+            event["model_version"] = events[0]["model_version"]
+        elif event["event"] == "answered" and event.get("response_s") is None:
+            event["response_s"] = max((at - max(heard_at.values(), default=at)).total_seconds(), 0)
+        elif event["event"] == "played":
+            if whole := event["whole"]:
+                heard_at.setdefault(event["option"], at)
+            event["stretch"] = event.get("stretch") or {
+                "from_s": 0,
+                "heard_s": event["seconds"] * whole,
+                "to_end": whole,
+                "option_db_spl": {e: r["loudest_db_spl"] for e, r in event["readings"].items()},
+            }
 
 
 def _spell_out_fits(events: list[Json]) -> None:

@@ -72,7 +72,7 @@ def test_a_session_keeps_its_sound_when_the_file_and_the_entry_are_gone(
     library.add_sound(SoundKind.MUSIC, [file := tone_file(tmp_path / "Flute.wav", 700)], GO)
     setup = shortened(aid_setup(HEARING, material=library.sounds()["Flute"].material()))
     patient = store.add_patient("P-1", HEARING)
-    record = Runner.start(store, patient, setup, player).view.record
+    record = Runner.start(store, patient, setup, player).view.stored
     file.unlink()
     library.library_store.remove(EntryKind.SOUND, "Flute")
 

@@ -119,7 +119,7 @@ def test_whoever_leaves_is_refitted_out_but_a_paused_session_keeps_its_prior(
     assert members(store) == [stays.id]
     with closing(sqlite3.connect(store.folder / FILE_NAME)) as sql:
         assert (leaver.id,) not in sql.execute("SELECT patient FROM members").fetchall()
-    resumed = with_level(Runner.reopen(store, paused.view.record.id, player))
+    resumed = with_level(Runner.reopen(store, paused.view.stored.id, player))
     answer(resumed, 0)
     resumed.undo(resumed.view.turn, GO)
     assert (resumed.session.estimate, resumed.view.favourites.real_members) == (estimate, 1)
@@ -131,7 +131,7 @@ def test_a_newcomer_does_not_change_a_paused_sessions_next_pair(store, player, v
     prefer_nearer(paused, IDEAL, 3)
     visit("After")
     clinic.refit(store, GO)
-    resumed = with_level(Runner.reopen(store, paused.view.record.id, player))
+    resumed = with_level(Runner.reopen(store, paused.view.stored.id, player))
     assert resumed.session.pending == paused.session.pending
 
 

@@ -85,7 +85,7 @@ class Course:
             visit_setup(patient.hearing, goals), seed=1, precautions=Precautions(tone_alone=True)
         )
         runner = Runner.start(self.store, patient, setup, self.player)
-        self.facts.visits.append(runner.view.record.id)
+        self.facts.visits.append(runner.view.stored.id)
         return helpers.with_level(runner)
 
     def extreme(self, session):
@@ -125,11 +125,11 @@ class Course:
 
     def apply(self):
         session_id = self.finished()
-        worn = self.store.record(session_id).session.setup.compared.worn
+        worn = self.store.stored_session(session_id).session.setup.compared.worn
         self.require_inside(review.apply(self.store, session_id).hearing.starting_fit(), worn)
 
     def override(self):
-        record = self.store.record(self.finished())
+        record = self.store.stored_session(self.finished())
         review.adjust(self.store, record.id, ev.Variant(option=self.extreme(record.session)))
 
     def withdraw(self):
@@ -177,7 +177,7 @@ class Course:
     def check(self):
         for first in self.facts.visits[-3:]:
             visit = visit_now(self.store, first)
-            for programme in visit.programmes if visit.record.session.result else ():
+            for programme in visit.programmes if visit.stored.session.result else ():
                 description = programme.reports[0].description
                 self.ruled_out += bool(description.objection)
                 if description.changes:

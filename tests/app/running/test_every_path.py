@@ -50,7 +50,7 @@ class Clinic(helpers.ScriptedPlayer):
 
     @property
     def id(self):
-        return self.runner.view.record.id
+        return self.runner.view.stored.id
 
     def play(self, mix, stop, progress):
         oracle = self.oracle
@@ -164,7 +164,9 @@ class Clinic(helpers.ScriptedPlayer):
         try:
             self.tryout.play(self.random.choice(list(Tried)), adjustment, Event())
             if self.oracle.full_scale_db_spl and self.random.random() < 0.3:
-                limits = self._spared(self.store.record(self.trying).session, self.last_tried_db)
+                limits = self._spared(
+                    self.store.stored_session(self.trying).session, self.last_tried_db
+                )
                 press = {"session": self.trying, "limits": limits, "cleared": False}
                 self.oracle.presses.append(press)
                 self.tryout.too_loud()
@@ -223,7 +225,7 @@ class Clinic(helpers.ScriptedPlayer):
 
     def check_report(self):
         """As soon as a session ends, while the facts are those that it ended under."""
-        record = self.store.record(self.id)
+        record = self.store.stored_session(self.id)
         report = self.reports[self.id] = report_of(record)
         session, facts = record.session, dict(report.method.rows)
         heard = [sound for sound in self.oracle.sounds if sound.session == self.id]
@@ -280,7 +282,7 @@ def test_no_sound_passes_the_strictest_limit_and_reports_are_true(store, monkeyp
         clinic.check_report()
     with suppress(TunerError):
         clinic.try_it()
-    records = [store.record(each.session) for each in store.summaries()]
+    records = [store.stored_session(each.session) for each in store.summaries()]
     played_s = sum(play.seconds for each in records for play in each.session.logged(ev.Played))
     assert played_s == pytest.approx(sum(sound.seconds for sound in clinic.oracle.sounds))
     assert len(clinic.oracle.sounds) > 20

@@ -73,7 +73,7 @@ def test_no_pair_passes_the_accepted_sound_by_more_than_6_db(store, player, tmp_
 
 def test_a_level_that_was_not_heard_whole_cannot_be_accepted(store, player):
     runner = begin(store, player, hearing("N2"))
-    resumed = introduced(Runner.reopen(store, runner.view.record.id, player))
+    resumed = introduced(Runner.reopen(store, runner.view.stored.id, player))
     player.sounds, player.script = [], [Playback.STOPPED] * 3
     resumed.go_on(Event())
     resumed.change_level(+1, Event())

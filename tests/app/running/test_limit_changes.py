@@ -85,7 +85,7 @@ def test_finishing_after_an_edit_gives_a_result_under_the_new_limit(store, playe
     set_ceiling(store, 80)
     runner.finish(GO)
     assert runner.session.result.estimate.setting["volume"] < 5
-    assert "A lower limit ended the blind check" in " ".join(report_of(runner.view.record).warnings)
+    assert "A lower limit ended the blind check" in " ".join(report_of(runner.view.stored).warnings)
 
 
 def test_a_lower_limit_that_allows_both_leaves_the_check_running(store, player):
@@ -132,7 +132,7 @@ def test_a_session_begun_by_ear_does_not_resume_on_a_calibrated_output(store, pl
     runner.pause()
     calibrate(store, "laptop")
     player.sounds.clear()
-    for each in (runner, Runner.reopen(store, runner.view.record.id, player)):
+    for each in (runner, Runner.reopen(store, runner.view.stored.id, player)):
         with pytest.raises(InputError, match="Start a new session"):
             each.go_on(GO)
     assert player.sounds == []
@@ -173,7 +173,7 @@ def test_no_session_starts_or_resumes_once_the_dose_is_spent(store, player):
     runner = begin(store, player, hearing("N2"))
     play = runner.session.plays[0]
     readings = {ear: each.model_copy(update={"dose": 0.97}) for ear, each in play.readings.items()}
-    record = store.append(runner.view.record, play.model_copy(update={"readings": readings}))
+    record = store.append(runner.view.stored, play.model_copy(update={"readings": readings}))
     with pytest.raises(InputError, match="book another day"):
         Runner.reopen(store, record.id, player).go_on(GO)
     with pytest.raises(InputError, match="book another day"):
@@ -187,7 +187,7 @@ def test_the_dose_is_that_of_the_last_seven_days(store, player, days, counts):
     play = runner.session.plays[0]
     readings = {ear: each.model_copy(update={"dose": 0.3}) for ear, each in play.readings.items()}
     earlier = {"readings": readings, "at": play.at - timedelta(days=days)}
-    store.append(runner.view.record, play.model_copy(update=earlier))
+    store.append(runner.view.stored, play.model_copy(update=earlier))
     assert (begin(store, player, hearing("N2")).view.weekly_dose > 0.3) == counts
 
 

@@ -117,7 +117,9 @@ def test_a_stale_turn_is_ignored(runner):
 
 def test_every_view_is_already_in_the_store(runner, store):
     stored = []
-    runner.observer = lambda view: stored.append(store.record(view.record.id) == view.record)
+    runner.observer = lambda view: stored.append(
+        store.stored_session(view.stored.id) == view.stored
+    )
     answer(runner, 0)
     assert set(stored) == {True}
 
@@ -204,7 +206,7 @@ def test_a_failing_store_pauses_and_loses_nothing(runner, store, monkeypatch, re
         with pytest.raises(StoreError):
             answer(runner, 0)
     assert (runner.view.stage, runner.view.problem) == (Stage.PAUSED, "full")
-    assert store.record(runner.view.record.id) == runner.view.record
+    assert store.stored_session(runner.view.stored.id) == runner.view.stored
     runner.go_on(GO)
     assert (len(runner.session.answered_trials), runner.view.may_answer) == (kept, True)
 

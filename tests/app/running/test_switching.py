@@ -18,7 +18,7 @@ from tests.app.helpers import (
 )
 from tests.app.oracle import Oracle
 from tuner.app.planning import aid_setup
-from tuner.app.running.presenter import Presenter, Programme
+from tuner.app.running.presenter import Playlist, Presenter
 from tuner.app.station.audio_output import AudioOutput
 from tuner.audio.playback.player import Playback
 from tuner.errors import AudioError
@@ -113,7 +113,7 @@ def test_the_presenter_loops_three_options_with_no_trial(runner, store, player):
     output, plays = runner.session.logged(ev.LevelSet)[-1].output, []
     three = LimitedOptions.of(output, *(np.full((9600, 2), each) for each in (10, 20, 30)))
 
-    class Looping(Programme):
+    class Looping(Playlist):
         options = staticmethod(lambda: three)
         sounding = staticmethod(lambda option, sound: None)
         following = staticmethod(lambda option: option)

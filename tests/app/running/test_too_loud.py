@@ -154,7 +154,7 @@ def test_after_a_press_on_the_start_the_result_says_how_much_softer(store, playe
     record = revised(hearing("N2"), chosen_couplings=dict.fromkeys(CHANNELS, coupling))
     runner, refused_db_spl = refusing_the_start(store, player, record)
     assert (runner.view.stage, runner.view.softer_db) == (Stage.PAUSED, 3)
-    assert Runner.reopen(store, runner.view.record.id, player).view.softer_db == 3
+    assert Runner.reopen(store, runner.view.stored.id, player).view.softer_db == 3
     runner.go_on_softer(GO)
     assert runner.view.stage is Stage.LEVEL
     runner.accept_level(GO)
@@ -165,7 +165,7 @@ def test_after_a_press_on_the_start_the_result_says_how_much_softer(store, playe
     assert not visit.report.start_too_loud
     assert visit.description.changes_db[CHANNELS[0]][1, 2:].tolist() == [-3] * 7
     assert visit.programme.tone == "change"
-    review.apply(store, visit.record.id)
+    review.apply(store, visit.stored.id)
     assert begin(store, player, store.patient("P-1").hearing).view.stage is Stage.PAIRS
 
 
@@ -210,7 +210,7 @@ def test_a_press_that_the_disk_refused_still_binds(store, player, monkeypatch):
     prefer_nearer(runner, LOUDER, len(runner.session.learned) + 2)
     assert (loudest_db_spl(player.sounds) <= refused_db_spl - 3 + 0.03).all()
     with Store(store.folder) as reopened:
-        assert reopened.record(runner.view.record.id).session.limit_history.presses
+        assert reopened.stored_session(runner.view.stored.id).session.limit_history.presses
 
 
 def test_the_strictest_of_several_presses_binds(store, player):
@@ -236,7 +236,7 @@ def test_a_press_on_the_start_can_be_reversed_even_after_softening(store, player
     assert runner.session.setup == runner.session.started.setup
     with_level(runner)
     prefer_nearer(runner, LOUDER)
-    report = report_of(runner.view.record)
+    report = report_of(runner.view.stored)
     assert report.result.verdict is Verdict.CONFIRMED
     assert "The audiologist reversed “Too loud” once, as a mistake." in report.warnings
     assert SafeguardsReader(store).of_patient(store.patient("P-1")).presses == ()

@@ -47,7 +47,7 @@ def pressed(store, player, *goals):
 
 def at_the_highest_level(store, player, runner):
     player.sounds.clear()
-    return with_level(Runner.reopen(store, runner.view.record.id, player))
+    return with_level(Runner.reopen(store, runner.view.stored.id, player))
 
 
 def test_no_sound_of_a_later_goal_passes_the_limit(store, player):
@@ -101,7 +101,7 @@ def test_a_press_while_trying_one_goal_binds_the_others(store, player):
 def test_trying_an_earlier_goal_keeps_to_a_press_in_a_later_one(store, player):
     first = with_level(start(store, player, "quiet", "restaurant"))
     finish(first)
-    second = softly(Runner.reopen(store, first.view.record.id, player))
+    second = softly(Runner.reopen(store, first.view.stored.id, player))
     finish(second)
     tryout = tryout_of(store, player, second)
     most_db = loudest_db_spl([try_once(tryout, player, LOUDEST)]) - 3 + 0.02

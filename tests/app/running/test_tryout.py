@@ -118,7 +118,7 @@ def test_too_loud_binds_the_next_sound_and_the_next_session_until_reversed(
 ):
     louder = FLAT | {"volume": 4}
     assert not tryout.too_loud().session.limit_history.presses
-    review.adjust(store, session_id := runner.view.record.id, ev.Variant(option=louder))
+    review.adjust(store, session_id := runner.view.stored.id, ev.Variant(option=louder))
     loud_db = level_db(try_once(tryout, player, louder))
     assert visit_now(store, session_id).programme.tone == "change"
     tryout.too_loud()

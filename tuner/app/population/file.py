@@ -11,7 +11,7 @@ from tuner.errors import InputError, first_fault
 from tuner.inference.mixture import Mixture
 from tuner.learning.population.prior import Population
 from tuner.learning.population.topic import Topic
-from tuner.storage import stored
+from tuner.storage import strict
 
 MOST_MB = 20
 MOST_TYPES = 40
@@ -58,7 +58,7 @@ class PopulationFile(BaseModel, extra="forbid"):
     @classmethod
     def read(cls, content: bytes | str) -> Self:
         try:
-            return stored.read_model(cls, content)
+            return strict.read_model(cls, content)
         except ValidationError as error:
             raise InputError(
                 f"is not a population, or is from a newer Tuner ({first_fault(error)})"

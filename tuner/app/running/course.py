@@ -41,7 +41,7 @@ class Course:
         if isinstance(step, ev.CheckBegan):
             self.take_next()
 
-    def take(self, step: protocol.Step) -> None:
+    def take(self, step: protocol.NextEvent) -> None:
         journal = self._journal
         journal.commit(step)
         match step:
@@ -64,11 +64,11 @@ class Course:
 
         A start that the patient has refused stays as it is, until the audiologist has asked them.
         """
-        record, compared = self._journal.view.record, self._journal.session.setup.compared
-        if compared.findings_only or not safeguards.is_still_worn(compared.worn, record.visit):
+        stored, compared = self._journal.view.stored, self._journal.session.setup.compared
+        if compared.findings_only or not safeguards.is_still_worn(compared.worn, stored.visit):
             return
         within = safeguards.fitting_range(compared.worn)
-        if within != record.session.conditions.fitting_range:
+        if within != stored.session.conditions.fitting_range:
             refused = within.refuses(compared.start)
             self.revise(
                 compared.start if refused else within.brought_in(compared.start), safeguards

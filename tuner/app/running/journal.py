@@ -26,10 +26,10 @@ class Journal:
 
     def commit(self, event: ev.Event) -> None:
         try:
-            self.amend(record=self._store.append(self.view.record, event))
+            self.amend(stored=self._store.append(self.view.stored, event))
         except DiskError:
             if isinstance(event, BINDING_EVENTS):
-                self.amend(record=self._store.record(self.view.record.id))
+                self.amend(stored=self._store.stored_session(self.view.stored.id))
             raise
 
     def amend(self, **changes: Any) -> None:

@@ -18,8 +18,8 @@ _GAP_S = 0.3
 _MOST_DROPOUTS = 3
 
 
-class Programme(ABC):
-    """A programme tells the presenter what to play, and is told what came of it."""
+class Playlist(ABC):
+    """A playlist tells the presenter what to play, and is told what came of it."""
 
     @abstractmethod
     def options(self) -> LimitedOptions | None:
@@ -43,7 +43,7 @@ class Programme(ABC):
 
 
 class Presenter:
-    """It plays programmes to one connection, and switches between their options on request."""
+    """It plays playlists to one connection, and switches between their options on request."""
 
     def __init__(self, audio_output: AudioOutput, connection: Connection) -> None:
         self._audio_output = audio_output
@@ -53,21 +53,21 @@ class Presenter:
     def require_unchanged(self) -> None:
         self._audio_output.require_still(self.connection)
 
-    def present(self, programme: Programme, option: int, stop: Event) -> bool:
-        """Play from this option on, and say whether the programme ran to its end.
+    def present(self, playlist: Playlist, option: int, stop: Event) -> bool:
+        """Play from this option on, and say whether the playlist ran to its end.
 
         A pass with a dropout is played again.
         """
         dropouts = 0
-        while not stop.is_set() and (options := programme.options()) and not stop.is_set():
+        while not stop.is_set() and (options := playlist.options()) and not stop.is_set():
             mix = Mix(options, option)
-            playback = self._play(mix, programme, stop)
+            playback = self._play(mix, playlist, stop)
             if playback is Playback.STOPPED:
                 break
             dropouts = dropouts + 1 if playback is Playback.DROPOUT else 0
             if dropouts == _MOST_DROPOUTS:
                 raise AudioError("The sound keeps breaking up. Close other programs, and try again")
-            following = mix.option if dropouts else programme.following(mix.option)
+            following = mix.option if dropouts else playlist.following(mix.option)
             if following is None:
                 return True
             option = following
@@ -81,18 +81,18 @@ class Presenter:
         mix, stop = playing
         return not stop.is_set() and option < len(mix.options.sounds) and mix.switch(option)
 
-    def _play(self, mix: Mix, programme: Programme, stop: Event) -> Playback:
+    def _play(self, mix: Mix, playlist: Playlist, stop: Event) -> Playback:
         stretches, shown, unbroken = Stretches(mix), None, False
 
         def progress() -> None:
             nonlocal shown
             if shown != mix.option:
                 shown = mix.option
-                programme.sounding(shown, mix.options.sounds[shown])
-            awaited = stretches.latest_heard_s >= programme.awaited_s(mix.option)
+                playlist.sounding(shown, mix.options.sounds[shown])
+            awaited = stretches.latest_heard_s >= playlist.awaited_s(mix.option)
             if frames := mix.heard_frames if awaited else stretches.switched_frames:
                 for play in stretches.until(frames, heard=True):
-                    programme.played(play)
+                    playlist.played(play)
 
         self._playing = mix, stop
         try:
@@ -105,5 +105,5 @@ class Presenter:
         finally:
             self._playing = None
             for play in stretches.until(mix.handed_frames, unbroken):
-                programme.played(play)
-            programme.sounding(mix.option, None)
+                playlist.played(play)
+            playlist.sounding(mix.option, None)

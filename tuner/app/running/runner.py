@@ -16,7 +16,7 @@ from tuner.app.running import guard
 from tuner.app.running.course import Course, prepared
 from tuner.app.running.journal import Journal
 from tuner.app.running.level_search import LevelSearch
-from tuner.app.running.programmes import LevelProgramme, StartProgramme, TrialProgramme
+from tuner.app.running.playlists import LevelPlaylist, StartPlaylist, TrialPlaylist
 from tuner.app.running.sitting import Sitting
 from tuner.app.running.view import SessionView, Stage
 from tuner.app.station.audio_output import AudioOutput
@@ -35,7 +35,7 @@ from tuner.session.state import Session, State
 from tuner.session.verdict import Ending
 from tuner.session.visits import next_goal
 from tuner.storage.patient import Patient
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 from tuner.validation import revised
 
 _TOO_LOUD_STEPS = -2
@@ -47,15 +47,15 @@ _START_TOO_LOUD = (
 
 
 class Runner:
-    def __init__(self, store: Store, record: Record, audio_output: AudioOutput) -> None:
-        self._store, self._audio_output, session = store, audio_output, record.session
+    def __init__(self, store: Store, stored: StoredSession, audio_output: AudioOutput) -> None:
+        self._store, self._audio_output, session = store, audio_output, stored.session
         stimuli, search = prepared(store, session)
         favourites = protocol.search_state(session, search).favourites
         wording = Library(store.library_store).wording(session.setup.language)
-        self._journal = Journal(store, SessionView(record, Stage.PAUSED, wording, favourites))
+        self._journal = Journal(store, SessionView(stored, Stage.PAUSED, wording, favourites))
         self._course = Course(store, self._journal, stimuli, search)
         self._sitting = Sitting(store, audio_output, self._journal, self._course)
-        self._trial = TrialProgramme(self._journal, self._course, self._sitting)
+        self._trial = TrialPlaylist(self._journal, self._course, self._sitting)
         self._level_search: LevelSearch | None = None
         self._introduced = False
         self._journal.amend(softer_db=self._softer_db())
@@ -84,16 +84,18 @@ class Runner:
         cls, store: Store, session_id: str, player: Player, station: Path | None = None
     ) -> Self:
         """Reopen this session's visit where it stopped, which may be between two goals."""
-        records, audio_output = (
+        stored_sessions, audio_output = (
             store.visit(session_id),
             AudioOutput(player, station or store.folder),
         )
-        last = records[-1].session
+        last = stored_sessions[-1].session
         if last.state is State.OPEN:
-            return cls(store, records[-1], audio_output)
+            return cls(store, stored_sessions[-1], audio_output)
         if not last.goals_left:
             raise InputError(f"The session is {last.state}: start a new one")
-        setup = next_goal.next_setup([each.session for each in records], records[0].id)
+        setup = next_goal.next_setup(
+            [each.session for each in stored_sessions], stored_sessions[0].id
+        )
         setup = guard.with_ceiling_now(
             setup, last, Station.load(audio_output.folder).ceiling_db_spl
         )
@@ -107,7 +109,7 @@ class Runner:
             return None
         try:
             player, station = self._audio_output.player, self._audio_output.folder
-            following = self.reopen(self._store, self.view.record.id, player, station)
+            following = self.reopen(self._store, self.view.stored.id, player, station)
         except Exception as error:
             self._journal.show(problem=str(error) if isinstance(error, TunerError) else _NO_NEXT)
             raise
@@ -318,14 +320,14 @@ class Runner:
         presenter, search = self._sitting.presenter, self._level_search
         assert presenter
         if search is None:
-            start = StartProgramme(self._journal, self._course, self._sitting)
+            start = StartPlaylist(self._journal, self._course, self._sitting)
             heard = presenter.present(start, 0, stop)
             self._journal.show(level_heard=heard or self.view.level_heard)
             return heard
         highest_dbfs = self._sitting.highest_level_dbfs(self._sitting.guard())
         passage = search.step(steps, self.session.limits, highest_dbfs)
         self._journal.show(level_dbfs=search.level_dbfs, level_heard=search.level_dbfs is not None)
-        heard = presenter.present(LevelProgramme(self._journal, passage), 0, stop)
+        heard = presenter.present(LevelPlaylist(self._journal, passage), 0, stop)
         if heard:
             search.note_heard()
             self._journal.show(level_dbfs=search.level_dbfs, level_heard=True)

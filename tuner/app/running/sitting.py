@@ -31,7 +31,7 @@ class Sitting:
 
     def connect(self) -> Connection:
         connection = self._audio_output.connect(
-            self._store.patient_of(self._journal.view.record.id)
+            self._store.patient_of(self._journal.view.stored.id)
         )
         guard.require_suitable(connection, self._journal.session)
         if self.presenter is None or connection != self.presenter.connection:
@@ -50,7 +50,7 @@ class Sitting:
         guard.require_same_calibration(self.presenter.connection, station)
         safeguards, session = self.follow_limit(), self._journal.session
         safeguards.require_limit_known(session.setup, session.calibrated)
-        safeguards.require_still_worn(session.setup.compared.worn, self._journal.view.record.visit)
+        safeguards.require_still_worn(session.setup.compared.worn, self._journal.view.stored.visit)
         found_dbfs = self.level and self.level.level_dbfs
         if found_dbfs and found_dbfs > self.highest_level_dbfs(safeguards) + ROUNDING_DB:
             self.level = None
@@ -69,7 +69,7 @@ class Sitting:
 
     def follow_limit(self) -> Safeguards:
         """Bring the session under the limit and the range that the record and station now set."""
-        safeguards = self._safeguards.of_session(self._journal.view.record)
+        safeguards = self._safeguards.of_session(self._journal.view.stored)
         self._course.follow_range(safeguards)
         session = self._journal.session
         self._journal.amend(weekly_dose=safeguards.weekly_dose)

@@ -8,7 +8,7 @@ from threading import Event
 from tuner.app import review
 from tuner.app.history import SafeguardsReader
 from tuner.app.running import guard
-from tuner.app.running.presenter import Presenter, Programme
+from tuner.app.running.presenter import Playlist, Presenter
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import SOFT_DBFS, AudioOutput
 from tuner.app.station.settings import Station
@@ -24,7 +24,7 @@ from tuner.reports.report import Report
 from tuner.session import events as ev
 from tuner.session import excerpts
 from tuner.session.limits import exposure, too_loud
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 MOST_PASSES = 20
 """A sound that is left to loop ends by itself after this many passes."""
@@ -73,8 +73,8 @@ class Tryout:
         self._loop: _Loop | None = None
 
     @property
-    def record(self) -> Record:
-        return self._store.record(self._session_id)
+    def stored(self) -> StoredSession:
+        return self._store.stored_session(self._session_id)
 
     def play(
         self, tried: Tried, adjustment: ev.Variant, stop: Event, observer: Observer = lambda _: None
@@ -82,13 +82,13 @@ class Tryout:
         """Loop the sound from this variant on. It may be switched to either of the others."""
         if stop.is_set():
             return
-        record = self.record
-        connection = self._audio_output.connect(self._store.patient_of(record.id))
-        guard.require_suitable(connection, record.session)
-        soft = not record.session.calibrated and connection.destination != self._level_set_on
+        stored = self.stored
+        connection = self._audio_output.connect(self._store.patient_of(stored.id))
+        guard.require_suitable(connection, stored.session)
+        soft = not stored.session.calibrated and connection.destination != self._level_set_on
         self._presenter = presenter = Presenter(self._audio_output, connection)
         try:
-            self._loop = loop = _Loop(self._store, record, presenter, adjustment, soft, observer)
+            self._loop = loop = _Loop(self._store, stored, presenter, adjustment, soft, observer)
             if tried in loop.too_loud:
                 raise InputError(_RULED_OUT)
             presenter.present(loop, tried, stop)
@@ -100,43 +100,43 @@ class Tryout:
         allowed = self._loop and tried not in self._loop.too_loud
         return bool(allowed and self._presenter and self._presenter.switch(tried))
 
-    def too_loud(self) -> Record:
+    def too_loud(self) -> StoredSession:
         """Rule out the sound that was last played. The result keeps its figures."""
-        record = self.record
-        start = stimuli_of(record.session.setup, self._store.library_store).forecast
-        press = too_loud.press(record.session, start)
-        return self._store.append(record, press) if press else record
+        stored = self.stored
+        start = stimuli_of(stored.session.setup, self._store.library_store).forecast
+        press = too_loud.press(stored.session, start)
+        return self._store.append(stored, press) if press else stored
 
-    def reverse_too_loud(self, press: ev.TooLoud) -> Record:
+    def reverse_too_loud(self, press: ev.TooLoud) -> StoredSession:
         """Take back this press, if it was made after the result and is still the latest."""
-        record = self.record
-        if record.session.presses_after_result[-1:] == [press]:
-            reversal = ev.TooLoudReversed(estimate=record.session.estimate)
-            return self._store.append(record, reversal)
-        return record
+        stored = self.stored
+        if stored.session.presses_after_result[-1:] == [press]:
+            reversal = ev.TooLoudReversed(estimate=stored.session.estimate)
+            return self._store.append(stored, reversal)
+        return stored
 
 
-class _Loop(Programme):
+class _Loop(Playlist):
     """One excerpt repeats, and the safeguards are asked before every pass."""
 
     def __init__(
         self,
         store: Store,
-        record: Record,
+        stored: StoredSession,
         presenter: Presenter,
         adjustment: ev.Variant,
         soft: bool,
         observer: Observer,
     ) -> None:
-        self._store, self._record, self._presenter = store, record, presenter
+        self._store, self._stored, self._presenter = store, stored, presenter
         self._soft, self._observer = soft, observer
-        session = record.session
+        session = stored.session
         stimuli = stimuli_of(session.setup, store.library_store)
         lowered_db = session.conditions.headroom.lowered_db
         self._start: LevelForecast = stimuli.forecast
         self._safeguards = SafeguardsReader(store)
-        safeguards, start = self._safeguards.of_session(record), session.setup.compared.start
-        result = Report.require_result(record)
+        safeguards, start = self._safeguards.of_session(stored), session.setup.compared.start
+        result = Report.require_result(stored)
         self._variants = (ev.Variant(option=stimuli.start), review.result(session), adjustment)
         fits = [start, result.fit, review.adjusted_fit(session, adjustment, safeguards)]
         within = safeguards.fitting_range(session.setup.compared.worn)
@@ -158,11 +158,11 @@ class _Loop(Programme):
         self._passes = 0
 
     def options(self) -> LimitedOptions:
-        session, connection = self._record.session, self._presenter.connection
+        session, connection = self._stored.session, self._presenter.connection
         self._presenter.require_unchanged()
         station = Station.load(self._store.folder)
         guard.require_same_calibration(connection, station)
-        safeguards = self._safeguards.of_session(self._record)
+        safeguards = self._safeguards.of_session(self._stored)
         safeguards.require_limit_known(session.setup, session.calibrated)
         safeguards.require_dose_left()
         if session.calibrated and exposure.dose_pause_due(session, safeguards.weekly_dose):
@@ -202,11 +202,11 @@ class _Loop(Programme):
         connection = self._presenter.connection
         if calibration := connection.calibration:
             return calibration.output(limits)
-        levels = self._record.session.logged(ev.LevelSet)
+        levels = self._stored.session.logged(ev.LevelSet)
         found_dbfs = (levels and levels[-1].level_dbfs) or SOFT_DBFS
         level_dbfs = min(found_dbfs, SOFT_DBFS) if self._soft else found_dbfs
         output = uncalibrated.output(self._start, level_dbfs, limits)
         return uncalibrated.held_within(output, safeguards.too_loud_dbfs(connection.output_name))
 
     def _commit(self, event: ev.Event) -> None:
-        self._record = self._store.append(self._record, event)
+        self._stored = self._store.append(self._stored, event)

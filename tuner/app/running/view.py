@@ -10,7 +10,7 @@ from tuner.learning.estimate import Favourites
 from tuner.session import events as ev
 from tuner.session.state import Session, State
 from tuner.session.visits.next_goal import goes_on_by_itself
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 
 class Stage(Enum):
@@ -35,7 +35,7 @@ class Sounding:
 
 @dataclass(frozen=True)
 class SessionView:
-    record: Record
+    stored: StoredSession
     stage: Stage
     wording: Wording
     favourites: Favourites
@@ -55,7 +55,7 @@ class SessionView:
 
     @property
     def session(self) -> Session:
-        return self.record.session
+        return self.stored.session
 
     @property
     def between_goals(self) -> bool:

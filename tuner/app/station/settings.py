@@ -12,7 +12,7 @@ from tuner.errors import InputError, first_fault, naming
 from tuner.hearing.safety.calibration import Calibration
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
 from tuner.readers.files import read_bytes, write_bytes
-from tuner.storage import stored
+from tuner.storage import strict
 
 FILE_NAME = "station.json"
 LOWEST_CEILING_DB_SPL = 70
@@ -73,7 +73,7 @@ class Station(BaseModel, frozen=True, extra="forbid"):
             return cls()
         with naming(path):
             try:
-                return stored.read_model(cls, read_bytes(path, most_mb=1))
+                return strict.read_model(cls, read_bytes(path, most_mb=1))
             except ValidationError as error:
                 raise InputError(
                     f"is damaged, or from a newer Tuner ({first_fault(error)}): "

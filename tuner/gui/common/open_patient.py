@@ -29,18 +29,17 @@ class OpenPatient(QObject):
         self.screen_changed.emit()
 
     def change(self, **hearing: object) -> None:
-        self._save(**hearing)
+        self._save(replace(self.patient, hearing=revised(self.hearing, **hearing)))
         self.changed.emit(self.hearing)
 
     def change_screen(self, **needs: object) -> None:
-        self._save(screen=revised(self.hearing.screen, **needs))
+        self._save(replace(self.patient, screen=revised(self.patient.screen, **needs)))
         self.screen_changed.emit()
 
     def set_consent(self, consents: bool) -> None:
         self.patient = self._store.set_consent(self.patient, consents)
         self.consent_changed.emit()
 
-    def _save(self, **hearing: object) -> None:
-        patient = replace(self.patient, hearing=revised(self.hearing, **hearing))
+    def _save(self, patient: Patient) -> None:
         self._store.save_patient(patient)
         self.patient = patient

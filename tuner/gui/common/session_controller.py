@@ -60,7 +60,7 @@ class SessionController(Background):
         """Give a finished session's tryout, with its level if that was set in this run."""
         runner = self._runner
         level_set_on = (
-            runner.level_set_on if runner and runner.view.record.id == session_id else None
+            runner.level_set_on if runner and runner.view.stored.id == session_id else None
         )
         return Tryout(self._store, session_id, self.audio_output, level_set_on)
 
@@ -160,7 +160,7 @@ class SessionController(Background):
         shown = self.view
 
         def if_still_shown(runner: Runner, stop: Event) -> None:
-            if shown is None or shown.record.id == runner.view.record.id:
+            if shown is None or shown.stored.id == runner.view.stored.id:
                 action(runner, stop)
 
         self.act(if_still_shown)

@@ -19,7 +19,7 @@ from tuner.gui.steps.listen.step import ListenStep
 from tuner.gui.steps.result.step import ResultStep
 from tuner.session.setup import Setup
 from tuner.storage.patient import Patient
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 from tuner.storage.summaries import by_visit
 
 
@@ -113,8 +113,8 @@ class AppointmentPage(QWidget):
         self._controller.reopen(session_id)
         self._wait_for_session()
 
-    def show_result(self, record: Record) -> None:
-        self.result.show_record(record)
+    def show_result(self, stored: StoredSession) -> None:
+        self.result.show_record(stored)
         self._show(Step.RESULT)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -148,7 +148,7 @@ class AppointmentPage(QWidget):
 
     def _resume_visit(self) -> None:
         session_id, view = self._unfinished(), self._controller.view
-        if view and view.record.id == session_id and view.stage is not Stage.DONE:
+        if view and view.stored.id == session_id and view.stage is not Stage.DONE:
             self.go_to(Step.LISTEN)
         elif session_id:
             self.resume(session_id)
@@ -164,7 +164,7 @@ class AppointmentPage(QWidget):
     def _follow(self, view: SessionView) -> None:
         arrived, self._awaiting_session = self._awaiting_session, False
         if view.stage is Stage.DONE and self.step is Step.LISTEN:
-            self.show_result(view.record)
+            self.show_result(view.stored)
         else:
             if arrived:
                 self.result.report = None
@@ -177,7 +177,7 @@ class AppointmentPage(QWidget):
             tab.setChecked(index == step)
         self.tabs[Step.LISTEN].setEnabled(
             view is not None
-            and view.record.patient == self.current.patient.code
+            and view.stored.patient == self.current.patient.code
             and view.stage is not Stage.DONE
         )
         self.tabs[Step.RESULT].setEnabled(self.result.report is not None)

@@ -38,7 +38,7 @@ class Figures:
 
 
 def figures_of(report: Report) -> Figures:
-    audiogram, session = drawn_audiogram(report), report.record.id
+    audiogram, session = drawn_audiogram(report), report.stored.id
     return Figures(
         Figure(f"audiogram-{session}", audiogram_chart(audiogram), AudiogramChart.CAPTION),
         [

@@ -35,15 +35,15 @@ def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setTitle(f"Tuner report: {visit.record.patient}")
+    writer.setTitle(f"Tuner report: {visit.stored.patient}")
     writer.setCreator("Tuner")
     writer.setResolution(_DOTS_PER_INCH)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(15, 12, 15, 10), QPageLayout.Unit.Millimeter)
 
-    figures = {each.record.id: figures_of(each) for each in visit.reports}
-    speech_maps = (figures[each.reports[0].record.id].speech_maps for each in visit.programmes)
-    shown = chain([figures[visit.reports[0].record.id].audiogram], *speech_maps)
+    figures = {each.stored.id: figures_of(each) for each in visit.reports}
+    speech_maps = (figures[each.reports[0].stored.id].speech_maps for each in visit.programmes)
+    shown = chain([figures[visit.reports[0].stored.id].audiogram], *speech_maps)
     pictures = {figure.name: figure.chart.image() for figure in shown}
     document = Document(visit, LIGHT, figures)
     sections = [_Section(html, writer, pictures) for html in document.sections()]

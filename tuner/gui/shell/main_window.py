@@ -80,7 +80,7 @@ class MainWindow(QWidget):
         self._show_page(self.patients)
 
     def open_patient(self, patient: Patient, step: Step | None = None) -> None:
-        if (view := self.controller.view) and view.record.patient != patient.code:
+        if (view := self.controller.view) and view.stored.patient != patient.code:
             self._close_patient()
         self.patient.open(patient, step)
         self.to_patient.show()
@@ -116,7 +116,7 @@ class MainWindow(QWidget):
             again()
 
     def _size_patients_text(self) -> None:
-        self.screen_layout.window.set_text_size(self.patient.current.hearing.screen.text_size)
+        self.screen_layout.window.set_text_size(self.patient.current.patient.screen.text_size)
 
     def _refit(self) -> None:
         self.background.work(partial(clinic.refit, self._store))
@@ -136,7 +136,7 @@ class MainWindow(QWidget):
     def _open_result(self, patient: Patient, session_id: str) -> None:
         self.open_patient(patient, Step.AUDIOGRAM)
         with self.notice.catching():
-            self.patient.show_result(self._store.record(session_id))
+            self.patient.show_result(self._store.stored_session(session_id))
 
     def _show_page(self, page: QWidget) -> None:
         self.controller.silence()

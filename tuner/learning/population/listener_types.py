@@ -14,7 +14,7 @@ from tuner.devices.space import spread_evenly
 from tuner.inference.hierarchy.deconvolution import deconvolve
 from tuner.inference.mixture import Mixture
 from tuner.inference.trials import Trials
-from tuner.learning.features import Basis, Table
+from tuner.learning.features import Basis, ListedBasis
 from tuner.learning.likelihood import ANSWER_MODEL
 from tuner.learning.population import prior_listeners
 
@@ -23,7 +23,7 @@ _LISTENERS_PER_TYPE = 600
 
 
 def first_guess(
-    device: Device, basis: Basis | Table, people: Sequence[Trials], types: int
+    device: Device, basis: Basis | ListedBasis, people: Sequence[Trials], types: int
 ) -> Mixture:
     rng = np.random.default_rng(0)
 

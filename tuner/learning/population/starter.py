@@ -12,12 +12,12 @@ from tuner.devices.space import spread_evenly
 from tuner.inference.likelihoods import log_softmax
 from tuner.inference.mixture import Mixture
 from tuner.inference.scaling import Scaling
-from tuner.learning.features import Basis, Table, UtilitySurfaces
+from tuner.learning.features import Basis, ListedBasis, UtilitySurfaces
 from tuner.learning.population import prior_listeners
 from tuner.learning.population.prior import ORDER_SD, Population
 
 
-class _Kind(NamedTuple):
+class _Group(NamedTuple):
     """This is one part of the starter population, with listener types of its own."""
 
     share: float
@@ -25,9 +25,9 @@ class _Kind(NamedTuple):
     types: int
 
 
-_KINDS = (
-    _Kind(share=0.6, axis_sd=prior_listeners.FAITHFUL_AXIS_SD, types=6),
-    _Kind(share=0.4, axis_sd=2.0, types=6),
+_GROUPS = (
+    _Group(share=0.6, axis_sd=prior_listeners.FAITHFUL_AXIS_SD, types=6),
+    _Group(share=0.4, axis_sd=2.0, types=6),
 )
 """Most listeners are assumed to hear as the file says. Answers show when a patient does not."""
 
@@ -49,24 +49,24 @@ def recordings_starter(recordings: RecordingSet) -> Population:
     rows = Scaling.of(given).applied(given) if given.size else np.eye(len(given))
     variances = np.append(np.full(rows.shape[1], 1.5**2), ORDER_SD**2)
     prior = Mixture.gaussian(np.zeros(len(variances)), np.diag(variances))
-    return Population(recordings.names, Table(rows), prior, np.empty((0, len(variances))))
+    return Population(recordings.names, ListedBasis(rows), prior, np.empty((0, len(variances))))
 
 
 @lru_cache(maxsize=8)
 def _starter_population(device_json: str) -> Population:
     device = Device.model_validate_json(device_json)
     rng = np.random.default_rng(0)
-    kinds = rng.choice(len(_KINDS), _PRIOR_LISTENERS, p=[kind.share for kind in _KINDS])
+    groups = rng.choice(len(_GROUPS), _PRIOR_LISTENERS, p=[group.share for group in _GROUPS])
     basis = Basis.principal(
-        _listeners(device, kinds[:_BASIS_LISTENERS], rng),
+        _listeners(device, groups[:_BASIS_LISTENERS], rng),
         spread_evenly(device, prior_listeners.SETTINGS),
         most=_FEATURES_PER_CONTROL * len(device.controls),
     )
-    listeners = _listeners(device, kinds, rng)
+    listeners = _listeners(device, groups, rng)
     ideals_jnd = listeners.ideals @ device.jnds_per_unit.T
     memberships = [
-        _regions(ideals_jnd, kind.types) * (kinds == index)[:, None]
-        for index, kind in enumerate(_KINDS)
+        _regions(ideals_jnd, group.types) * (groups == index)[:, None]
+        for index, group in enumerate(_GROUPS)
     ]
     prior = prior_listeners.prior(
         prior_listeners.weights(device, basis, listeners), np.hstack(memberships)
@@ -74,10 +74,10 @@ def _starter_population(device_json: str) -> Population:
     return Population(device.names, basis, prior, members=np.empty((0, len(prior.mean))))
 
 
-def _listeners(device: Device, kinds: Integers, rng: np.random.Generator) -> UtilitySurfaces:
+def _listeners(device: Device, groups: Integers, rng: np.random.Generator) -> UtilitySurfaces:
     means = [control.ideal_mean for control in device.controls]
-    ideals = rng.normal(means, device.ideal_sds, (len(kinds), len(means)))
-    axis_sds = np.array([kind.axis_sd for kind in _KINDS])[kinds]
+    ideals = rng.normal(means, device.ideal_sds, (len(groups), len(means)))
+    axis_sds = np.array([group.axis_sd for group in _GROUPS])[groups]
     return prior_listeners.surfaces(device, ideals, axis_sds, rng)
 
 

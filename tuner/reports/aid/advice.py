@@ -18,8 +18,8 @@ from tuner.session.visits.next_goal import apart_db
 from tuner.session.visits.recommendation import (
     Recommendation,
     is_complaint,
-    outcome_fit,
     recommendation,
+    standing_fit,
 )
 
 _FINDINGS_ONLY = "This session ignored the fitting range, so it gives findings and no advice."
@@ -104,7 +104,7 @@ class Advice:
 
     @property
     def _includes_complaints(self) -> bool:
-        own = outcome_fit(self.session) and not is_complaint(self.session)
+        own = standing_fit(self.session) and not is_complaint(self.session)
         return bool(own and self._starts_from_complaints and self.recommendation.follows_complaints)
 
     @property
@@ -114,7 +114,7 @@ class Advice:
     @property
     def _sources(self) -> list[Session]:
         """List the sessions whose outcomes make up the recommended fit."""
-        if outcome_fit(self.session) and not is_complaint(self.session):
+        if standing_fit(self.session) and not is_complaint(self.session):
             upto = next(place for place, each in enumerate(self.visit) if each is self.session)
             return [*filter(_changes_the_start, self.visit[:upto]), self.session]
         return list(filter(_changes_the_start, self.visit))
@@ -144,4 +144,4 @@ class Advice:
 
 
 def _changes_the_start(session: Session) -> bool:
-    return is_complaint(session) and outcome_fit(session) is not None
+    return is_complaint(session) and standing_fit(session) is not None

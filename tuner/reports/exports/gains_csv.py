@@ -11,7 +11,7 @@ from tuner.reports.visit import VisitReport
 
 def gains_csv(visit: VisitReport) -> bytes:
     rows = (
-        (report.record, row)
+        (report.stored, row)
         for report in visit.reports
         for row in _rows(AidDescription.of(report.description), visit.has_several_goals)
     )

@@ -6,30 +6,32 @@ from tuner.readers.tables.writing import as_text, csv_bytes
 from tuner.reports import phrases
 from tuner.reports.concerns import calibration_mark
 from tuner.reports.visit import VisitReport
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 FORMAT_VERSION = 1
 
 
-def goal_name(record: Record) -> str | None:
-    visit = record.session.setup.visit
+def goal_name(stored: StoredSession) -> str | None:
+    visit = stored.session.setup.visit
     return visit.goal.name if visit else None
 
 
-MARKS: dict[str, Callable[[Record], object]] = {
-    "session": lambda record: record.id,
-    "patient": lambda record: as_text(record.patient),
-    "listener": lambda record: "simulated" if record.session.setup.simulated else "real",
-    "calibration": lambda record: calibration_mark(record.session),
-    "verdict": lambda record: record.session.result and record.session.result.verdict,
+MARKS: dict[str, Callable[[StoredSession], object]] = {
+    "session": lambda stored: stored.id,
+    "patient": lambda stored: as_text(stored.patient),
+    "listener": lambda stored: "simulated" if stored.session.setup.simulated else "real",
+    "calibration": lambda stored: calibration_mark(stored.session),
+    "verdict": lambda stored: stored.session.result and stored.session.result.verdict,
     "format": lambda _: FORMAT_VERSION,
     "goal": goal_name,
 }
 
 
-def marked_csv(header: Sequence[object], rows: Iterable[tuple[Record, list[object]]]) -> bytes:
+def marked_csv(
+    header: Sequence[object], rows: Iterable[tuple[StoredSession, list[object]]]
+) -> bytes:
     """Return a CSV table in which every row says which session it came from."""
-    marked = ([*row, *(mark(record) for mark in MARKS.values())] for record, row in rows)
+    marked = ([*row, *(mark(stored) for mark in MARKS.values())] for stored, row in rows)
     return csv_bytes([[*header, *MARKS], *marked])
 
 

@@ -53,7 +53,7 @@ def openmha(visit: VisitReport) -> bytes:
     limits_db_spl = {
         ear: min(
             description.today.limit_db_spl(ear),
-            *(_limit_db_spl(each.record.session, ear) for each in visit.sessions),
+            *(_limit_db_spl(each.stored.session, ear) for each in visit.sessions),
         )
         for ear in CHANNELS
     }

@@ -12,7 +12,7 @@ from tuner.readers.observations.table import NOT_FEATURES, key
 from tuner.readers.tables.writing import as_text, csv_bytes
 from tuner.reports.exports.marking import MARKS
 from tuner.session.trial import OPTION_NAMES
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 
 class Feature(NamedTuple):
@@ -52,8 +52,8 @@ def recording_features(recordings: RecordingSet, options: Sequence[Option]) -> D
 
 
 def sessions_table(
-    records: Iterable[tuple[Record, Mapping[str, str]]],
-    features_of: Callable[[Record, Sequence[Option]], Described],
+    stored_sessions: Iterable[tuple[StoredSession, Mapping[str, str]]],
+    features_of: Callable[[StoredSession, Sequence[Option]], Described],
 ) -> bytes:
     """Export a row for each option of each answer that counts.
 
@@ -64,16 +64,16 @@ def sessions_table(
     devices: dict[Feature, str] = {}
     asked: Counter[str] = Counter()
     blocks = []
-    for record, masks in records:
-        trials, compared = record.session.answered_trials, record.session.setup.compared
-        options = record.session.as_heard(trials)
-        described = features_of(record, options)
+    for stored, masks in stored_sessions:
+        trials, compared = stored.session.answered_trials, stored.session.setup.compared
+        options = [option for each in stored.session.as_heard(trials) for option in each.options]
+        described = features_of(stored, options)
         for feature in described:
             devices.setdefault(feature, compared.subject.title)
         absent = [0.0] * len(options)
         values = zip(*(described.get(feature, absent) for feature in devices), strict=True)
-        rows = zip(_labels(record, masks, asked[record.patient]), values, strict=True)
-        asked[record.patient] += len(trials)
+        rows = zip(_labels(stored, masks, asked[stored.patient]), values, strict=True)
+        asked[stored.patient] += len(trials)
         text = csv_bytes(([*labels, *(f"{x:.10g}" for x in row)] for labels, row in rows), "utf-8")
         blocks.append((text, len(devices)))
     header = csv_bytes([[*LAB_LABELS, *_headings(devices)]])
@@ -81,15 +81,17 @@ def sessions_table(
     return b"".join([header, *padded])
 
 
-def _labels(record: Record, masks: Mapping[str, str], asked_before: int) -> Iterable[list[object]]:
+def _labels(
+    stored: StoredSession, masks: Mapping[str, str], asked_before: int
+) -> Iterable[list[object]]:
     """Give the cells under ``LAB_LABELS`` for each option. A patient's trials are numbered on."""
-    setup = record.session.setup
-    common = {name: mark(record) for name, mark in MARKS.items()} | {
-        "subject": as_text(record.patient),
+    setup = stored.session.setup
+    common = {name: mark(stored) for name, mark in MARKS.items()} | {
+        "subject": as_text(stored.patient),
         "device": _one_line(setup.compared.subject.title),
         "sound": _one_line(setup.material.label),
     }
-    for number, each in enumerate(record.session.answered_trials, start=asked_before + 1):
+    for number, each in enumerate(stored.session.answered_trials, start=asked_before + 1):
         cells = common | {
             "trial": number,
             "strength": each.answer.strength,

@@ -9,7 +9,7 @@ from tuner.session.trial import OPTION_NAMES
 
 def trials_csv(visit: VisitReport) -> bytes:
     """Export a row for each answer that counts. Undone answers appear only in the JSON export."""
-    record, session, description = visit.record, visit.record.session, visit.description
+    stored, session, description = visit.stored, visit.stored.session, visit.description
     names = description.option_cells(session.estimate.setting)
     columns = [f"{part}_{name}" for part in (*OPTION_NAMES.lower(), "estimate") for name in names]
     return marked_csv(
@@ -25,7 +25,7 @@ def trials_csv(visit: VisitReport) -> bytes:
             "strength",
         ],
         (
-            (record, [n, *_trial_cells(each, description)])
+            (stored, [n, *_trial_cells(each, description)])
             for n, each in enumerate(session.answered_trials, start=1)
         ),
     )

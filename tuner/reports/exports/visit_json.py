@@ -8,15 +8,15 @@ from tuner.reports.exports.marking import FORMAT_VERSION, goal_name
 from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.visit import VisitReport
 from tuner.session import events as ev
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 _FITS = ("reference", "worn", "recommended")
 
 
 def visit_json(visit: VisitReport) -> bytes:
     """Export the chosen session, then what to change in each programme, then every session."""
-    sessions = {each.record.id: _session(visit, *each) for each in visit.sessions}
-    content = sessions[visit.record.id] | {
+    sessions = {each.stored.id: _session(visit, *each) for each in visit.sessions}
+    content = sessions[visit.stored.id] | {
         "visit": next(iter(sessions)),
         "programmes": programmes_json(visit),
         "goals_without_result": visit.goals_without_result,
@@ -26,7 +26,7 @@ def visit_json(visit: VisitReport) -> bytes:
 
 
 def programmes_json(visit: VisitReport) -> list[dict[str, object]]:
-    has_result = visit.sessions[0].record.session.result
+    has_result = visit.sessions[0].stored.session.result
     return list(map(_programme, visit.programmes)) if has_result else []
 
 
@@ -36,7 +36,7 @@ def _programme(programme: ProgrammeAnswer) -> dict[str, object]:
     gains_db = content.get("gain_db")
     return {
         "name": programme.name,
-        "sessions": [each.record.id for each in programme.reports],
+        "sessions": [each.stored.id for each in programme.reports],
         "what_to_change": programme.what_to_change,
         "do_not_fit": bool(description.objection),
         "change_db": content.get("change_db"),
@@ -45,14 +45,16 @@ def _programme(programme: ProgrammeAnswer) -> dict[str, object]:
     }
 
 
-def _session(visit: VisitReport, record: Record, description: Description) -> dict[str, object]:
+def _session(
+    visit: VisitReport, stored: StoredSession, description: Description
+) -> dict[str, object]:
     """Give a summary of the session, followed by every event as it is stored."""
-    session = record.session
+    session = stored.session
     return {
         "format": FORMAT_VERSION,
-        "session": record.id,
-        "goal": goal_name(record),
-        "patient": record.patient,
+        "session": stored.id,
+        "goal": goal_name(stored),
+        "patient": stored.patient,
         "state": session.state,
         "simulated": session.setup.simulated,
         "calibration": calibration_mark(session),
@@ -63,7 +65,7 @@ def _session(visit: VisitReport, record: Record, description: Description) -> di
         **session.estimate.model_dump(include={"setting", "interval"}),
         "override": session.override and session.override.option,
         "override_by_ear": session.override and session.override.by_ear,
-        "what_to_change": session.result and visit.programme_of(record).what_to_change,
+        "what_to_change": session.result and visit.programme_of(stored).what_to_change,
         "notes": session.notes,
         **{name: getattr(session.noted, name, "") for name in ("aid", "programme", "reason")},
         **description.content,

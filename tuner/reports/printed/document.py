@@ -32,15 +32,15 @@ class Document:
             "summary",
             header=_header(visit),
             disclaimers=dict.fromkeys(each.disclaimer for each in visit.reports),
-            drawn=figures[visit.reports[0].record.id],
+            drawn=figures[visit.reports[0].stored.id],
         )
         for each in visit.programmes if visit.has_several_goals else ():
             if each.table:
                 yield self._section(
-                    "gains", programme=each, drawn=figures[each.reports[0].record.id]
+                    "gains", programme=each, drawn=figures[each.reports[0].stored.id]
                 )
         for report in visit.reports:
-            yield self._section("evidence", report=report, drawn=figures[report.record.id])
+            yield self._section("evidence", report=report, drawn=figures[report.stored.id])
 
     def patients_page(self, words: HomeWords) -> str:
         return self._section("take-home", take_home=take_home(self._visit, words), words=words)
@@ -53,7 +53,7 @@ def _header(visit: VisitReport) -> list[tuple[str, str]]:
     """Give the facts that head the report. What several sessions share is said once."""
     reports = visit.reports
     facts = {
-        "Patient": [each.record.patient for each in reports],
+        "Patient": [each.stored.patient for each in reports],
         "Date": [f"{reports[0].session.started.at:%Y-%m-%d %H:%M}"],
         "Clinician": [each.setup.clinician for each in reports],
         "Hearing aid": [each.noted.aid for each in reports],

@@ -107,6 +107,7 @@ def _meant(session: Session) -> list[_Sound]:
     else:
         options = list(source.trial.options)
         fits = list(map(session.delivery.fit, options))
+    of_a_trial = isinstance(source, ev.Presented)
     compared, input_db_spl = session.setup.compared, session.setup.material.input_db_spl
     return [
         _Sound(
@@ -116,9 +117,9 @@ def _meant(session: Session) -> list[_Sound]:
                 input_db_spl=input_db_spl,
             ),
             compared.is_start(options[play.option], fits[play.option]),
-            {ear: play.option_db_spl(ear) for ear in Ear},
+            play.stretch.option_db_spl,
         )
-        for play in (plays[:1] if plays[0].cut_short or isinstance(source, ev.Offered) else plays)
+        for play in (plays if of_a_trial and plays[0].stretch.to_end else plays[:1])
     ]
 
 

@@ -9,7 +9,7 @@ from tuner.hearing.audiology.fit import Fit
 from tuner.session.setup import AidSetup, Setup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
-from tuner.session.visits.recommendation import is_complaint, outcome_fit
+from tuner.session.visits.recommendation import is_complaint, standing_fit
 from tuner.validation import revised
 
 
@@ -25,7 +25,7 @@ def next_setup(finished: Sequence[Session], first_session: str) -> Setup:
     visit, then = last.setup.visit, AidSetup.of(last.setup)
     assert visit
     compared = revised(then, device=goal.device)
-    if is_complaint(last) and (start := outcome_fit(last)):
+    if is_complaint(last) and (start := standing_fit(last)):
         before_visit = None if start == then.worn else then.worn
         compared = revised(compared, start=start, before_visit=before_visit, moved_from=None)
     place = revised(

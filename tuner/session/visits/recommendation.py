@@ -14,7 +14,7 @@ from tuner.session.visits.goal import GoalKind
 _NOTICEABLE_LIMITING_DB = 1
 
 
-def outcome_fit(session: Session) -> Fit | None:
+def standing_fit(session: Session) -> Fit | None:
     """Give the audiologist's override, or a confirmed result, or a start that had to be moved."""
     compared, result = session.setup.compared, session.result
     if not (result and isinstance(compared, AidSetup)) or compared.findings_only:
@@ -56,7 +56,7 @@ def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation
     shared = _of_complaints(visit)
     if is_complaint(session):
         return shared
-    if own := outcome_fit(session):
+    if own := standing_fit(session):
         follows = _began_from(session) == (shared.fit or shared.worn)
         return Recommendation(shared.worn, own, (session,), _was_tried(session), follows)
     return replace(shared, sessions=(session,))
@@ -67,13 +67,13 @@ def _of_complaints(visit: Sequence[Session]) -> Recommendation:
     worn, complaints = visit[0].setup.compared.worn, tuple(filter(is_complaint, visit))
     fit, heard = _began_from(visit[0]), True
     for session in complaints:
-        if own := outcome_fit(session):
+        if own := standing_fit(session):
             start = _began_from(session)
             change_db = {ear: own.tables[ear].array - t.array for ear, t in start.tables.items()}
             fit, heard = (
                 (own, _was_tried(session)) if fit == start else (fit.changed(change_db), False)
             )
-    changed = fit != worn or any(map(outcome_fit, complaints))
+    changed = fit != worn or any(map(standing_fit, complaints))
     return Recommendation(worn, fit if changed else None, complaints, heard)
 
 
@@ -91,7 +91,7 @@ def _was_tried(session: Session) -> bool:
     for event in session.since(ev.Finished):
         if isinstance(event, ev.Offered):
             offered = event.fits
-        elif isinstance(event, ev.Played) and event.stretch and event.stretch.heard_s:
+        elif isinstance(event, ev.Played) and event.stretch.heard_s:
             limited_db = max(reading.limited_db for reading in event.readings.values())
             heard += [offered[event.option]] * (limited_db < _NOTICEABLE_LIMITING_DB)
     return any(fit.apart_db(each) < SAME_DB for each in heard)

@@ -123,7 +123,7 @@ class LibraryPage(QWidget):
     def _play(self) -> None:
         name, patient = self.cards[EntryKind.SOUND].selected, self._open_patient()
         audio_output, view = self._controller.audio_output, self._controller.view
-        if patient and view and view.record.patient == patient.code and view.stage != Stage.DONE:
+        if patient and view and view.stored.patient == patient.code and view.stage != Stage.DONE:
             self._notice.say(_IN_SESSION)
             return
 

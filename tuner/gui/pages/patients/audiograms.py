@@ -53,7 +53,7 @@ class DatedAudiograms(QWidget):
 def _newest_first(
     store: Store, patient: Patient, visits: Sequence[VisitSummary]
 ) -> list[tuple[str, Audiogram]]:
-    sessions = (store.record(visit.sessions[0].session).session for visit in visits)
+    sessions = (store.stored_session(visit.sessions[0].session).session for visit in visits)
     dated = []
     for audiogram, alike in groupby(sessions, lambda each: each.setup.compared.audiogram):
         first, *later = sorted({each.started.at.date() for each in alike})

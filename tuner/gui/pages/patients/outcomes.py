@@ -21,7 +21,7 @@ from tuner.storage.store import Store
 from tuner.storage.summaries import SessionSummary, VisitSummary
 
 
-class Outcome(NamedTuple):
+class Standing(NamedTuple):
     text: str
     tone: Tone
 
@@ -30,11 +30,11 @@ class Outcome(NamedTuple):
         return theme.swatch(getattr(theme.current(), self.tone))
 
 
-Judged = Mapping[str, Outcome]
+Judged = Mapping[str, Standing]
 """These are the outcomes of finished sessions, by id, as today's record judges them."""
 _Visits = tuple[str, ...]
 """Each visit is named by the id of its first session."""
-_WAITING = Outcome("Checking…", Tone.NEUTRAL)
+_WAITING = Standing("Checking…", Tone.NEUTRAL)
 
 
 class Judge(Background):
@@ -89,42 +89,42 @@ def _judged(store: Store, visits: _Visits) -> Judged:
         for visit in visits:
             with suppress(TunerError):
                 for report in visit_report(store.visit(visit), safeguards).reports:
-                    outcomes[report.record.id] = Outcome(report.verdict_title, report.tone)
+                    outcomes[report.stored.id] = Standing(report.verdict_title, report.tone)
     return outcomes
 
 
-def of_goal(session: SessionSummary, results: Judged) -> Outcome:
+def of_goal(session: SessionSummary, results: Judged) -> Standing:
     if session.verdict:
-        return results.get(session.session, Outcome("Cannot be read", Tone.HARM))
+        return results.get(session.session, Standing("Cannot be read", Tone.HARM))
     if session.state is State.OPEN:
-        return Outcome("Unfinished", Tone.DOUBT)
-    return Outcome("Abandoned", Tone.NEUTRAL)
+        return Standing("Unfinished", Tone.DOUBT)
+    return Standing("Abandoned", Tone.NEUTRAL)
 
 
-def of_visit(visit: VisitSummary, results: Judged) -> Outcome:
+def of_visit(visit: VisitSummary, results: Judged) -> Standing:
     text, tone = _of_goals(visit, results)
-    return Outcome(f"{text} (simulated)" if visit.sessions[0].simulated else text, tone)
+    return Standing(f"{text} (simulated)" if visit.sessions[0].simulated else text, tone)
 
 
-def of_patient(visits: Sequence[VisitSummary], results: Judged) -> Outcome:
+def of_patient(visits: Sequence[VisitSummary], results: Judged) -> Standing:
     """Give the last visit's outcome, and say first if an earlier one was left unfinished."""
     text, tone = last = of_visit(visits[-1], results)
     if visits[-1].unfinished or not any(each.unfinished for each in visits):
         return last
-    return Outcome(f"Earlier visit unfinished · {text}", tone if tone is Tone.HARM else Tone.DOUBT)
+    return Standing(f"Earlier visit unfinished · {text}", tone if tone is Tone.HARM else Tone.DOUBT)
 
 
-def _of_goals(visit: VisitSummary, results: Judged) -> Outcome:
+def _of_goals(visit: VisitSummary, results: Judged) -> Standing:
     outcomes = [of_goal(each, results) for each in visit.finished or visit.sessions]
     if _WAITING in outcomes:
         return _WAITING
     if harm := next((each for each in outcomes if each.tone is Tone.HARM), None):
-        return Outcome(f"Unfinished · {harm.text}", Tone.HARM) if visit.unfinished else harm
+        return Standing(f"Unfinished · {harm.text}", Tone.HARM) if visit.unfinished else harm
     if visit.unfinished and visit.goals > 1:
-        return Outcome(f"Unfinished: {len(visit.finished)} of {visit.goals} done", Tone.DOUBT)
+        return Standing(f"Unfinished: {len(visit.finished)} of {visit.goals} done", Tone.DOUBT)
     if visit.goals == 1:
         return outcomes[0]
     confirmed = sum(each.verdict is Verdict.CONFIRMED for each in visit.sessions)
     tones = {each.tone for each in outcomes}
     tone = next(each for each in (Tone.CHANGE, Tone.DOUBT, Tone.NEUTRAL) if each in tones)
-    return Outcome(f"{confirmed} of {visit.goals} confirmed", tone)
+    return Standing(f"{confirmed} of {visit.goals} confirmed", tone)

@@ -34,8 +34,8 @@ class PatientsPage(QWidget):
         self.backups = BackupBar(store, notice)
 
         everyone = Card(self.search, self.patients, self._another)
-        self._records = panel(row((everyone, 1), (self.record, 1)))
-        self._body = Pages(self._records, self.welcome)
+        self._stored_sessions = panel(row((everyone, 1), (self.record, 1)))
+        self._body = Pages(self._stored_sessions, self.welcome)
         top = row(Label("Patients", "title"), (self.status, 1), self.backups, spacing=24)
         self.setLayout(column(top, (self._body, 1)))
 
@@ -106,5 +106,5 @@ class PatientsPage(QWidget):
                 hint = "Try part of the code, or clear the search."
                 self.record.show_nobody("No patient matches", hint)
                 nobody = not self._store.codes()
-        self._body.setCurrentWidget(self.welcome if nobody else self._records)
+        self._body.setCurrentWidget(self.welcome if nobody else self._stored_sessions)
         self.backups.export.setEnabled(not nobody)

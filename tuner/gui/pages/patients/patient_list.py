@@ -70,10 +70,10 @@ class _Patients(QAbstractTableModel):
             return f"{visits[-1].sessions[0].started:%Y-%m-%d}"
         return "" if visits is None else "None yet"
 
-    def _outcome(self, code: str) -> outcomes.Outcome | None:
+    def _outcome(self, code: str) -> outcomes.Standing | None:
         if visits := self._visits(code):
             return outcomes.of_patient(visits, self._judge.results(visits[-1:]))
-        return outcomes.Outcome("Cannot be read", Tone.HARM) if visits is None else None
+        return outcomes.Standing("Cannot be read", Tone.HARM) if visits is None else None
 
     def _show_outcomes(self) -> None:
         if self.codes:

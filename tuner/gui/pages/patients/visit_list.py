@@ -68,6 +68,6 @@ class VisitList(QTreeWidget):
                         _mark(child, outcomes.of_goal(session, results))
 
 
-def _mark(line: QTreeWidgetItem, outcome: outcomes.Outcome) -> None:
+def _mark(line: QTreeWidgetItem, outcome: outcomes.Standing) -> None:
     line.setText(_OUTCOME, outcome.text)
     line.setIcon(_OUTCOME, outcome.icon)

@@ -37,7 +37,7 @@ class ScreenNeedsForm(QWidget):
         self.setLayout(column(form(window, self.language.shrinkable()), self.caution, spacing=4))
 
     def show_patient(self) -> None:
-        needs, offered = self._current.hearing.screen, self._languages.by_name()
+        needs, offered = self._current.patient.screen, self._languages.by_name()
         self.language.offer({name: each.title for name, each in offered.items()})
         self.language.select(self._languages.resolve(needs.language))
         self.answers.select(_FIVE if needs.graded else _THREE)

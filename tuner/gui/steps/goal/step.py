@@ -88,7 +88,7 @@ class GoalStep(QWidget):
         with self._notice.catching():
             self.toggles.offer(self._library.goals())
             self.custom.offer(
-                self._library.languages.resolve(self._current.hearing.screen.language)
+                self._library.languages.resolve(self._current.patient.screen.language)
             )
             self.before.show_patient()
             self._plan_again()
@@ -98,6 +98,7 @@ class GoalStep(QWidget):
         return revised(
             visit_setup(hearing, goals) if goals else self.custom.setup(hearing),
             language=self.before.needs.language.key,
+            graded=self._current.patient.screen.graded,
             clinician=self.before.clinician.text().strip(),
             precautions=self.levels.precautions(hearing.intolerant),
         )

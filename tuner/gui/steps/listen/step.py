@@ -145,8 +145,8 @@ class ListenStep(QWidget):
             return
         self._meters.show_view(view)
         self.now.show_view(view)
-        if self._drawn != (view.record.id, view.turn):
-            self._drawn = (view.record.id, view.turn)
+        if self._drawn != (view.stored.id, view.turn):
+            self._drawn = (view.stored.id, view.turn)
             for plot in self.plots:
                 plot.show_session(view.session, view.favourites)
 

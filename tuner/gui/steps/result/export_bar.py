@@ -12,13 +12,13 @@ from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, row
 from tuner.gui.paper.pdf import report_pdf
 from tuner.reports.visit import VisitReport
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 
 class ExportBar(QWidget):
     about_to_export = Signal()
 
-    _record: Record
+    _stored: StoredSession
 
     def __init__(self, store: Store, controller: SessionController) -> None:
         super().__init__()
@@ -38,18 +38,18 @@ class ExportBar(QWidget):
         controller.failed.connect(self.saved.clear)
 
     def show_visit(self, visit: VisitReport) -> None:
-        self._record = record = visit.record
-        only = f": “{record.session.setup.title}” only".replace("&", "&&")
+        self._stored = stored = visit.stored
+        only = f": “{stored.session.setup.title}” only".replace("&", "&&")
         for name, action in self.exports.items():
             each = self._others[name]
             partial_file = visit.has_several_goals and not each.whole_visit
             action.setText(f"{each.label}{only if partial_file else ''}…")
-            action.setVisible(each.serves(record))
+            action.setVisible(each.serves(stored))
 
     def _export(self, chosen: Format) -> None:
         self.about_to_export.emit()
-        store, session_id = self._store, self._record.id
-        if path := self._files.to_save(f"Export: {chosen.label}", chosen.file_name(self._record)):
+        store, session_id = self._store, self._stored.id
+        if path := self._files.to_save(f"Export: {chosen.label}", chosen.file_name(self._stored)):
             self.saved.setText("Saving…")
             # The export waits behind any override that is still on its way to the store.
             self._controller.work(

@@ -13,7 +13,7 @@ from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, column, row
 from tuner.reports import status
 from tuner.session.events import TooLoud, Variant
-from tuner.storage.store import Record
+from tuner.storage.store import StoredSession
 
 _LABELS = {Tried.START: "Starting fit", Tried.RESULT: "Result", Tried.ADJUSTMENT: "Adjusted"}
 _IDLE = "For the patient’s ears: it plays at the session’s level."
@@ -22,7 +22,7 @@ _NOTICEABLE_LIMITING_DB = 1
 
 
 class ListeningBar(QWidget):
-    changed = Signal(Record)
+    changed = Signal(StoredSession)
     """This signal carries the session after a sound has ended, or after its limit has changed."""
 
     _session_id: str
@@ -53,12 +53,12 @@ class ListeningBar(QWidget):
         self.setLayout(column(heading, row(*self.play.values(), spacing=4), self.status, spacing=4))
         controller.silenced.connect(self._fall_silent)
 
-    def begin(self, record: Record) -> None:
-        self._session_id, self._tried = record.id, None
+    def begin(self, stored: StoredSession) -> None:
+        self._session_id, self._tried = stored.id, None
 
-    def show_record(self, record: Record) -> None:
-        self._presses = record.session.presses_after_result
-        self._idle = status.last_press(record.session) if self._presses else _IDLE
+    def show_record(self, stored: StoredSession) -> None:
+        self._presses = stored.session.presses_after_result
+        self._idle = status.last_press(stored.session) if self._presses else _IDLE
         self.reverse.setVisible(bool(self._presses))
         if self._tried is None:
             self._fall_silent()
@@ -83,12 +83,12 @@ class ListeningBar(QWidget):
             try:
                 tryout.play(tried, adjustment, stop, lambda now: post(partial(show, now, stop)))
             finally:
-                post(partial(end, tryout.record))
+                post(partial(end, tryout.stored))
 
-        def end(record: Record) -> None:
+        def end(stored: StoredSession) -> None:
             if self._job is job:
                 self._fall_silent()
-                self.changed.emit(record)
+                self.changed.emit(stored)
 
         def show(playing: Playing, stop: Event) -> None:
             if not stop.is_set():

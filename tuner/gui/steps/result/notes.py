@@ -12,7 +12,7 @@ from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Label, column
 from tuner.reports.report import Report
 from tuner.session.events import LONGEST_FIELD, LONGEST_NOTE, Noted
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 _FIELDS = {
     "aid": ("Hearing aid", "Make and model"),
@@ -24,7 +24,7 @@ _FIELDS = {
 class NotesForm(QWidget):
     """What is typed is stored as soon as its field is left or hidden."""
 
-    saved = Signal(Record)
+    saved = Signal(StoredSession)
 
     def __init__(self, store: Store, controller: SessionController) -> None:
         super().__init__()
@@ -46,9 +46,9 @@ class NotesForm(QWidget):
             field.installEventFilter(self)
 
     def show_report(self, report: Report) -> None:
-        if report.record.id != self._session_id:
+        if report.stored.id != self._session_id:
             self.save()
-            self._session_id = report.record.id
+            self._session_id = report.stored.id
             for key, field in self.fields.items():
                 field.setText(getattr(report.noted, key))
             self.text.setPlainText(report.noted.text)
@@ -68,10 +68,10 @@ class NotesForm(QWidget):
             self.save()
         return False
 
-    def _show_saved(self, typed: dict[str, str], record: Record) -> None:
-        if record.id == self._session_id:
+    def _show_saved(self, typed: dict[str, str], stored: StoredSession) -> None:
+        if stored.id == self._session_id:
             self._stored = typed
-        self.saved.emit(record)
+        self.saved.emit(stored)
 
     def _typed(self) -> dict[str, str]:
         fields = {key: field.text().strip() for key, field in self.fields.items()}

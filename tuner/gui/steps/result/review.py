@@ -18,14 +18,14 @@ from tuner.reports.visit import VisitReport
 from tuner.session.events import Variant
 from tuner.session.visits.recommendation import is_complaint
 from tuner.storage.patient import Hearing
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 _ADOPT = "Make this the present fit"
 _KEEP_FIRST = "Keep these values as an override first"
 
 
 class ReviewCard(Card):
-    changed = Signal(Record)
+    changed = Signal(StoredSession)
     moved = Signal(object)
     """This signal carries the adjusted fit as it is moved, or ``None`` while it is the result."""
 
@@ -33,7 +33,7 @@ class ReviewCard(Card):
         super().__init__()
         self._store = store
         self._controller = controller
-        self._record: Record | None = None
+        self._stored: StoredSession | None = None
         self._fit: Fit | None = None
         self._adopting, self._objection = _ADOPT, ""
         self._safeguards = Safeguards(Hearing())
@@ -54,19 +54,19 @@ class ReviewCard(Card):
 
     def show_visit(self, visit: VisitReport, safeguards: Safeguards) -> None:
         """Show the chosen goal. An adjustment being made stays, unless another has been kept."""
-        before, record, session = self._record, visit.record, visit.record.session
-        self._record, self._safeguards, description = record, safeguards, visit.description
+        before, stored, session = self._stored, visit.stored, visit.stored.session
+        self._stored, self._safeguards, description = stored, safeguards, visit.description
         advised = isinstance(description, AidDescription) and not description.objection
         self._fit = AidDescription.of(description).recommendation.fit if advised else None
         self._objection = description.objection
         self._adopting = _adopting(visit)
-        if before is None or before.id != record.id:
+        if before is None or before.id != stored.id:
             self._replace_editor(widgets_of(session).editor(session))
-            self.listening.begin(record)
-            self.editor.show_variant(review.outcome(session))
-        elif review.outcome(before.session) != review.outcome(session):
-            self.editor.show_variant(review.outcome(session))
-        self.listening.show_record(record)
+            self.listening.begin(stored)
+            self.editor.show_variant(review.kept_variant(session))
+        elif review.kept_variant(before.session) != review.kept_variant(session):
+            self.editor.show_variant(review.kept_variant(session))
+        self.listening.show_record(stored)
         self._show_actions()
 
     def _replace_editor(self, editor: OptionEditor) -> None:
@@ -80,18 +80,18 @@ class ReviewCard(Card):
             self.setTabOrder(self.listening.play[Tried.ADJUSTMENT], field)
 
     def _follow_editor(self) -> None:
-        if self._record:
-            session, made = self._record.session, self.editor.variant()
+        if self._stored:
+            session, made = self._stored.session, self.editor.variant()
             own = made != review.result(session)
             self.moved.emit(review.adjusted_fit(session, made, self._safeguards) if own else None)
             self.listening.play_again()
             self._show_actions()
 
     def _show_actions(self) -> None:
-        if self._record is None:
+        if self._stored is None:
             return
-        session, hearing = self._record.session, self._safeguards.hearing
-        fit, kept = self._fit, self.editor.variant() == review.outcome(session)
+        session, hearing = self._stored.session, self._safeguards.hearing
+        fit, kept = self._fit, self.editor.variant() == review.kept_variant(session)
         present = bool(kept and fit and review.is_present(fit, hearing))
         self.keep.setEnabled(not (kept and session.override))
         self.withdraw.setEnabled(session.override is not None)
@@ -101,28 +101,28 @@ class ReviewCard(Card):
         self.adopt.setToolTip("" if kept and fit else self._objection or _KEEP_FIRST)
 
     def _adjust(self, variant: Variant | None) -> None:
-        if record := self._record:
+        if stored := self._stored:
             self._controller.work(
-                lambda _: review.adjust(self._store, record.id, variant), self._announce
+                lambda _: review.adjust(self._store, stored.id, variant), self._announce
             )
 
     def _adopt(self) -> None:
-        if record := self._record:
+        if stored := self._stored:
             self._controller.work(
-                lambda _: review.apply(self._store, record.id),
-                lambda _: self._announce(self._store.record(record.id)),
+                lambda _: review.apply(self._store, stored.id),
+                lambda _: self._announce(self._store.stored_session(stored.id)),
             )
 
-    def _announce(self, record: Record) -> None:
+    def _announce(self, stored: StoredSession) -> None:
         """Applying a fit changes the patient's record, and so may withdrawing an override."""
-        self._controller.patient_saved.emit(self._store.patient_of(record.id))
-        self.changed.emit(record)
+        self._controller.patient_saved.emit(self._store.patient_of(stored.id))
+        self.changed.emit(stored)
 
 
 def _adopting(visit: VisitReport) -> str:
     """Name the programme that would be adopted, since the next visit starts from only one."""
     if not visit.has_several_goals:
         return _ADOPT
-    if is_complaint(visit.record.session):
+    if is_complaint(visit.stored.session):
         return "Make the complaints’ fit the present fit"
     return f"Make “{shortened(visit.programme.name, 20)}” the present fit"

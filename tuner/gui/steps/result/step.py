@@ -25,7 +25,7 @@ from tuner.gui.steps.result.unfinished import UnfinishedBar
 from tuner.reports.description import Table
 from tuner.reports.report import Report
 from tuner.reports.side_by_side import side_by_side
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 _SIDE_WIDTH = 390
 
@@ -39,7 +39,7 @@ class ResultStep(QWidget):
         self.report: Report | None = None
         """This is the chosen goal's report."""
         self._store, self._controller = store, controller
-        self._records: list[Record] = []
+        self._stored_sessions: list[StoredSession] = []
         self._safeguards = SafeguardsReader(store)
 
         self.goals = QTabBar(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideRight)
@@ -68,10 +68,10 @@ class ResultStep(QWidget):
         self.notes.saved.connect(self._show_again)
         self.saving.about_to_export.connect(self.notes.save)
 
-    def show_record(self, record: Record) -> None:
+    def show_record(self, stored: StoredSession) -> None:
         """Show the whole visit that this session belongs to."""
-        self._records = self._store.visit(record.id)
-        visit = visit_report(self._records, self._safeguards_now())
+        self._stored_sessions = self._store.visit(stored.id)
+        visit = visit_report(self._stored_sessions, self._safeguards_now())
         with QSignalBlocker(self.goals):
             while self.goals.count():
                 self.goals.removeTab(0)
@@ -86,37 +86,39 @@ class ResultStep(QWidget):
         """The record may have been edited on another step, and it judges the result."""
         if self.report and not event.spontaneous():
             with suppress(TunerError):  # The next action would name the fault.
-                self._show_visit(self.report.record.id)
+                self._show_visit(self.report.stored.id)
 
     def _safeguards_now(self) -> Safeguards:
-        return self._safeguards.of_patient(self._store.patient_of(self._records[0].id))
+        return self._safeguards.of_patient(self._store.patient_of(self._stored_sessions[0].id))
 
     def _choose(self) -> None:
         """Under the overview, the first goal is the chosen one."""
         self._controller.silence()
         self.saving.saved.clear()
         tab = self.goals.currentIndex()
-        record = self._records[max(tab - 1, 0)]
-        self._show_visit(record.id)
+        stored = self._stored_sessions[max(tab - 1, 0)]
+        self._show_visit(stored.id)
         self._pages.setCurrentIndex(min(tab, 1))
         self.details.show_visits(None)
         store = self._store
         self._controller.work(
             lambda _: side_by_side(
-                [visit_now(store, r.id).report for r in comparable(store, record)]
+                [visit_now(store, r.id).report for r in comparable(store, stored)]
             ),
-            partial(self._show_visits, record),
+            partial(self._show_visits, stored),
         )
 
-    def _show_again(self, record: Record) -> None:
+    def _show_again(self, stored: StoredSession) -> None:
         """This gives the worker no job, which would silence a sound that has since begun."""
-        if self.report and any(each.id == record.id for each in self._records):
-            self._records = [record if each.id == record.id else each for each in self._records]
-            self._show_visit(self.report.record.id)
+        if self.report and any(each.id == stored.id for each in self._stored_sessions):
+            self._stored_sessions = [
+                stored if each.id == stored.id else each for each in self._stored_sessions
+            ]
+            self._show_visit(self.report.stored.id)
 
     def _show_visit(self, chosen: str) -> None:
         safeguards = self._safeguards_now()
-        visit = visit_report(self._records, safeguards, chosen)
+        visit = visit_report(self._stored_sessions, safeguards, chosen)
         self.report = report = visit.report
         for tab, each in enumerate(visit.reports, start=1):
             self.goals.setTabIcon(tab, theme.swatch(getattr(theme.current(), each.tone)))
@@ -129,6 +131,6 @@ class ResultStep(QWidget):
         self.review.show_visit(visit, safeguards)
         self.saving.show_visit(visit)
 
-    def _show_visits(self, record: Record, visits: Table | None) -> None:
-        if self.report and self.report.record.id == record.id:
+    def _show_visits(self, stored: StoredSession, visits: Table | None) -> None:
+        if self.report and self.report.stored.id == stored.id:
             self.details.show_visits(visits)

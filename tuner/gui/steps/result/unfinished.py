@@ -8,14 +8,14 @@ from tuner.gui.common import dialogs
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, row
 from tuner.reports.visit import VisitReport
-from tuner.storage.store import Record, Store
+from tuner.storage.store import Store, StoredSession
 
 _ENDING = "The goals that have no result are dropped. Every answer and result is kept."
 
 
 class UnfinishedBar(QWidget):
     resume_asked = Signal(str)
-    ended = Signal(Record)
+    ended = Signal(StoredSession)
 
     def __init__(self, store: Store, controller: SessionController) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class UnfinishedBar(QWidget):
         self.hide()
 
     def show_visit(self, visit: VisitReport) -> None:
-        self._last_session, left_out = visit.sessions[-1].record.id, visit.left_out
+        self._last_session, left_out = visit.sessions[-1].stored.id, visit.left_out
         self.text.setText(left_out.text if left_out else "")
         self.resume.setVisible(visit.unfinished)
         self.end.setVisible(visit.unfinished)
@@ -42,7 +42,7 @@ class UnfinishedBar(QWidget):
         self._controller.silence()
         session_id, view = self._last_session, self._controller.view
         if dialogs.confirm(self, "End the visit?", _ENDING, "End the visit"):
-            if view and view.record.id == session_id:
+            if view and view.stored.id == session_id:
                 self._controller.forget()
             self._controller.work(
                 lambda _: review.close_visit(self._store, session_id), self.ended.emit

@@ -8,7 +8,7 @@ from functools import partial
 from tuner.app.running.course import Course
 from tuner.app.running.journal import Journal
 from tuner.app.running.level_search import start_passage
-from tuner.app.running.presenter import Programme
+from tuner.app.running.presenter import Playlist
 from tuner.app.running.sitting import Sitting
 from tuner.hearing.dsp.output_stage import LimitedSound
 from tuner.hearing.dsp.switching import LimitedOptions
@@ -18,7 +18,7 @@ from tuner.session.limits import exposure
 from tuner.session.verdict import Ending
 
 
-class TrialProgramme(Programme):
+class TrialPlaylist(Playlist):
     """The pending trial plays until each of its options has been heard."""
 
     def __init__(self, journal: Journal, course: Course, sitting: Sitting) -> None:
@@ -70,7 +70,7 @@ class TrialProgramme(Programme):
         return session.still_to_hear_s(option) if session.unheard == [option] else math.inf
 
 
-class StartProgramme(Programme):
+class StartPlaylist(Playlist):
     """On a calibrated output, the start's loudest passage plays once before any pair."""
 
     def __init__(self, journal: Journal, course: Course, sitting: Sitting) -> None:
@@ -103,7 +103,7 @@ class StartProgramme(Programme):
         self._journal.commit(play)
 
 
-class LevelProgramme(Programme):
+class LevelPlaylist(Playlist):
     """A passage plays once at a level that is being tried. It is not recorded."""
 
     def __init__(self, journal: Journal, passage: LimitedOptions) -> None:
