@@ -1,5 +1,6 @@
 """PyInstaller's recipe for the self-contained app. It injects the names that are not imported."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -21,7 +22,12 @@ found = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 # ALSA must be the system's own, or it cannot load that system's PulseAudio and PipeWire plugins.
-binaries = [each for each in found.binaries if not each[0].startswith("libasound.")]
+# Qt's virtual keyboard comes with Qt Multimedia's package, but is under the GPL.
+unwanted = re.compile(r"^libasound\.|virtualkeyboard", re.IGNORECASE)
+binaries, datas = (
+    [each for each in files if not unwanted.search(each[0])]
+    for files in (found.binaries, found.datas)
+)
 program = EXE(
     PYZ(found.pure),
     found.scripts,
@@ -30,7 +36,7 @@ program = EXE(
     exclude_binaries=True,
     hide_console="hide-early" if sys.platform == "win32" else None,
 )
-folder = COLLECT(program, binaries, found.datas, name="tuner")
+folder = COLLECT(program, binaries, datas, name="tuner")
 
 shutil.copy(root / "LICENSE", folder.name)
 if sys.platform == "linux":

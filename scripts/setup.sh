@@ -4,7 +4,7 @@
 
 : "${root:?must name the checkout}"
 
-SOUND_PACKAGES=(libportaudio2 libpulse0)
+SOUND_PACKAGES=(libportaudio2 libpulse0 libva2 libva-drm2 libxrandr2 libgssapi-krb5-2)
 QT_PACKAGES=(
     libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core
     libx11-xcb1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0

@@ -11,11 +11,11 @@ import soxr
 from tuner.errors import InputError, naming
 from tuner.hearing.dsp.conditioning import audible_part
 from tuner.hearing.levels import RATE_HZ, Samples, rms_db
+from tuner.readers.decoding import decode
 from tuner.readers.files import read_bytes
 
 MOST_MB = 200
 SHORTEST_S, LONGEST_S = 0.125, 180
-_RATES_HZ = range(8000, 384_001)
 _SILENT_DBFS = -100
 _FAINT_DBFS = -65
 _FILTER_RINGING_DB = -40
@@ -74,26 +74,15 @@ def wav_bytes(samples: Samples, comment: str = "") -> bytes:
 
 
 def _opened(content: bytes, shortest_s: float, longest_s: float) -> tuple[Samples, int]:
-    try:
-        with soundfile.SoundFile(io.BytesIO(content)) as file:
-            if file.samplerate not in _RATES_HZ:
-                raise InputError(f"is sampled at {file.samplerate} Hz: use 8 to 384 kHz")
-            if not shortest_s <= (length_s := file.frames / file.samplerate) <= longest_s:
-                length = "short" if length_s < shortest_s else "long"
-                raise InputError(
-                    f"is too {length}: it lasts {length_s:.3g} s, and may last "
-                    f"{shortest_s:g} to {longest_s:g} s"
-                )
-            if file.channels > 2:
-                raise InputError(f"has {file.channels} channels: use mono or stereo")
-            samples = file.read(dtype="float32", always_2d=True)
-    except soundfile.SoundFileError as error:
-        raise InputError("is not readable sound: use WAV, FLAC, AIFF, MP3 or Ogg") from error
+    samples, rate_hz = decode(content, longest_s)
+    if not shortest_s <= (length_s := len(samples) / rate_hz) <= longest_s:
+        fault = f"short: it lasts {length_s:.3g} s, and" if length_s < shortest_s else "long: it"
+        raise InputError(f"is too {fault} may last {shortest_s:g} to {longest_s:g} s")
     if not np.isfinite(samples).all():
         raise InputError("has samples that are not numbers: export it again")
-    if not samples.size or rms_db(samples) < _SILENT_DBFS:
+    if rms_db(samples) < _SILENT_DBFS:
         raise InputError("is silent, so it cannot be brought to a level")
-    return samples, file.samplerate
+    return samples, rate_hz
 
 
 def _resampled(samples: Samples, rate_hz: int) -> Samples:

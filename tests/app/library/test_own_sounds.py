@@ -175,7 +175,7 @@ def test_unusable_files_are_left_out_of_a_sound_and_named(library, tmp_path):
     (notes := tmp_path / "notes.wav").write_text("words")
     assert library.add_sound(SoundKind.SPEECH, [short, good, notes], GO) == [
         "short.wav was left out because it is too short: it lasts 1.8 s, and may last 2 to 180 s.",
-        "notes.wav was left out because it is not readable sound: use WAV, FLAC, AIFF, MP3 or Ogg.",
+        "notes.wav was left out because it is not readable sound: use WAV, FLAC, MP3, M4A or Ogg.",
         "One channel is dead in good.wav, so both ears will hear the other.",
     ]
     assert len(library.sounds()[tmp_path.name].clips) == 2

@@ -26,7 +26,7 @@ from tuner.storage.patient import Patient
 from tuner.storage.store import Store
 
 _TOML = "TOML files (*.toml)"
-_SOUNDS = "Sounds (*.wav *.flac *.aif *.aiff *.mp3 *.ogg *.opus)"
+_SOUNDS = "Sounds (*.wav *.flac *.aif *.aiff *.mp3 *.m4a *.aac *.ogg *.opus)"
 _IN_SESSION = (
     "The open patient is in a session, and may be wearing the earphones. "
     "The Library plays again when that session is finished."
