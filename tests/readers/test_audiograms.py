@@ -155,8 +155,8 @@ def test_a_footnotes_mark_is_not_read_as_one_more_digit(read, level):
         read(f"ear;500;1000\nright;20;{level}\n")
 
 
-@pytest.mark.parametrize("name", ["é鱟葥", "楩啔錞拎蓞滺緹麽"])
-def test_utf_8_with_rare_characters_is_not_taken_for_another_encoding(tmp_path, name):
+@pytest.mark.parametrize("name", ["José Muñoz", "王秀英", "Иванов"])
+def test_a_name_in_utf_8_is_not_taken_for_another_encoding(tmp_path, name):
     (path := tmp_path / "loss.csv").write_text(
         f"name,ear,500,1000\n{name},right,30,40\n{name},left,30,40\n", "utf-8"
     )

@@ -1,1 +1,1 @@
-"""Read tables, as people save them, into rows of trimmed text."""
+"""Every reader of tables shares these steps: a grid of cells, its headers, and a mapping."""

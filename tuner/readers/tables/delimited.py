@@ -5,7 +5,7 @@ import io
 import re
 
 from tuner.errors import InputError
-from tuner.readers.tables.workbooks import Sheet, SizeLimits
+from tuner.readers.tables.rows import Row, SizeLimits
 
 _SEPARATORS = "\t;|,"
 _SAMPLED_LINES = 200
@@ -13,11 +13,11 @@ _END = "\0"
 """This line is added after the text. If it ends up in a cell, a quote was never closed."""
 
 
-def read_delimited(text: str, most: SizeLimits) -> Sheet:
+def read_delimited(text: str, most: SizeLimits) -> list[Row]:
     separator = _separator(text)
     source = io.StringIO(f"{text}\n{_END}", newline=None)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    rows: Sheet = []
+    rows: list[Row] = []
     line, count = 1, 0
     try:
         for cells in reader:
@@ -28,7 +28,7 @@ def read_delimited(text: str, most: SizeLimits) -> Sheet:
                 if _swallows_rows(cells, separator):
                     raise InputError(f"line {line}: a quote is not closed: close it, or remove it")
                 cells[-1] = cells[-1].removesuffix(_END)
-            rows.append((line, cells, {}))
+            rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: {error}: look for an unclosed quote") from error

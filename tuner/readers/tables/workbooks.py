@@ -5,38 +5,19 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Any
 
 from tuner.errors import InputError
-
-UNCALCULATED = "#UNCALCULATED"
-"""This text stands for a formula that a program saved without its result."""
-
-Sheet = list[tuple[int, list[str], dict[int, int]]]
-"""A sheet lists rows, each with its number, its cells and the spans of its merged cells."""
-
-
-@dataclass(frozen=True)
-class SizeLimits:
-    cells: int
-    columns: int
-    unpacked_mb: int = 0
-
-    def check(self, cells: int, columns: int = 0) -> None:
-        if cells > self.cells or columns > self.columns:
-            raise InputError(
-                f"has over {self.cells:,} cells or {self.columns:,} columns: "
-                "save the part that you need alone"
-            )
+from tuner.readers.tables.rows import UNCALCULATED as UNCALCULATED
+from tuner.readers.tables.rows import Row, SizeLimits
 
 
 def is_workbook(content: bytes) -> bool:
     return content.startswith(b"PK\x03\x04")
 
 
-def read_workbook(content: bytes, most: SizeLimits) -> dict[str, Sheet]:
+def read_workbook(content: bytes, most: SizeLimits) -> dict[str, list[Row]]:
     """Return the visible sheets by title. A formula gives the value saved with it."""
     import openpyxl
 
@@ -52,12 +33,12 @@ def read_workbook(content: bytes, most: SizeLimits) -> dict[str, Sheet]:
             for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
                 # Read in this quick way, openpyxl tells of neither formulas nor merged cells.
                 xml = archive.read(sheet._worksheet_path)  # type: ignore[attr-defined]
-                most.check(count + xml.count(b"<c "))
+                most.check(count + xml.count(b"<c "), in_workbook=True)
                 sheet.reset_dimensions()
-                rows: Sheet = []
+                rows: list[Row] = []
                 for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-                    most.check(count := count + 1 + len(values), len(values))
-                    rows.append((line, [_text(value) for value in values], {}))
+                    most.check(count := count + 1 + len(values), len(values), in_workbook=True)
+                    rows.append(Row(line, [_text(value) for value in values]))
                 if re.search(rb"<(\w+:)?(f|mergeCell)\b", xml):
                     _mark_formulas_and_merges(rows, xml, stale, most)
                 sheets[sheet.title] = rows
@@ -68,24 +49,24 @@ def read_workbook(content: bytes, most: SizeLimits) -> dict[str, Sheet]:
         raise InputError("is not a readable XLSX workbook: save it again, or as CSV") from error
 
 
-def _mark_formulas_and_merges(rows: Sheet, xml: bytes, stale: bool, most: SizeLimits) -> None:
+def _mark_formulas_and_merges(rows: list[Row], xml: bytes, stale: bool, most: SizeLimits) -> None:
     """Mark formulas that have no result, and repeat a merged cell in each row that it covers."""
     from openpyxl.utils import range_boundaries
     from openpyxl.xml.functions import fromstring
 
     root = fromstring(xml)
     for line, column in _uncalculated(root, stale):
-        _put(rows[line - 1][1], column - 1, UNCALCULATED)
+        _put(rows[line - 1].cells, column - 1, UNCALCULATED)
     covered = 0
     for merge in root.iterfind("{*}mergeCells/{*}mergeCell"):
         left, top, right, bottom = (edge or 1 for edge in range_boundaries(merge.attrib["ref"]))
-        if top > len(rows) or left > len(first := rows[top - 1][1]):
+        if top > len(rows) or left > len(first := rows[top - 1].cells):
             continue
-        most.check(covered := covered + left * len(rows[top - 1 : bottom]))
-        for _, cells, merged in rows[top - 1 : bottom]:
-            merged[left - 1] = min(right, most.columns) - 1
-            if any(cells):
-                _put(cells, left - 1, first[left - 1])
+        most.check(covered := covered + left * len(rows[top - 1 : bottom]), in_workbook=True)
+        for row in rows[top - 1 : bottom]:
+            row.merged[left - 1] = min(right, most.columns) - 1
+            if any(row.cells):
+                _put(row.cells, left - 1, first[left - 1])
 
 
 def _uncalculated(root: Any, stale: bool) -> Iterator[tuple[int, int]]:
