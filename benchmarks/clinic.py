@@ -11,7 +11,7 @@ from statistics import median
 
 from tuner.app.planning import for_findings_only
 from tuner.devices.device import load_device
-from tuner.learning.likelihood import as_trials
+from tuner.learning.model import Model
 from tuner.learning.population.pooling import fit_from_ideals, pooled
 from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
@@ -47,8 +47,8 @@ def clinic(first_seed: int) -> Population:
     for seed in range(first_seed, first_seed + PATIENTS, BETWEEN_REFITS):
         seeds = range(seed, seed + BETWEEN_REFITS)
         sessions = in_parallel(partial(simulated_session, population), seeds, "Patients")
-        people += [as_trials(starter, each.answers) for each in sessions if is_trustworthy(each)]
-        population = pooled(partial(fit_from_ideals, DEVICE), starter, people)
+        people += [Model(starter).trials(each.answers) for each in sessions if is_trustworthy(each)]
+        population = pooled(partial(fit_from_ideals, DEVICE), Model(starter), people)
         print(f"Ten patients: median {median(len(s.answered_trials) for s in sessions):g} pairs")
     return population
 
@@ -67,7 +67,8 @@ def main() -> None:
         cohort_run = CohortRun(DEVICE, range(arguments.listeners), max(AFTER), cohort)
         for name, population in populations.items():
             curves = cohort_run.run(
-                lambda d, seed, p=population: SettingsSearch(d, p, "committee", seed), name
+                lambda d, seed, p=population: SettingsSearch(d, p and Model(p), "committee", seed),
+                name,
             )
             cells = [mean_and_error(curves.error[:, n], 2) for n in AFTER]
             cells += [f"{curves.coverage[:, n].mean():.1%}" for n in AFTER]

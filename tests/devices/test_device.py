@@ -68,7 +68,7 @@ def test_a_setting_must_name_the_devices_controls():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 3", "format: "),
+        ("format = 1", "format = 4", "format: "),
         (
             "jnd = 2.0",
             "jnd = 2.0\nears = { right = 1, left = 0 }",

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tuner.learning.features import Basis, UtilitySurfaces
+from tuner.learning.features import SurfaceBasis, UtilitySurfaces
 
 RNG = np.random.default_rng(0)
 TASTES = UtilitySurfaces(
@@ -20,10 +20,13 @@ def test_utility_falls_with_the_distance_from_the_ideal():
 def test_features_are_the_standardised_principal_components():
     surfaces = TASTES.utilities(VECTORS).astype(float)
     components = np.linalg.svd(surfaces - surfaces.mean(axis=0), full_matrices=False).U[:, :6]
-    features = Basis.principal(TASTES, VECTORS, most=6).features(VECTORS)
+    features = SurfaceBasis.principal(TASTES, VECTORS, most=6).features(VECTORS)
     assert abs(features.T @ components) / np.sqrt(300) == pytest.approx(np.eye(6), abs=1e-3)
 
 
 def test_a_few_distinct_settings_give_only_as_many_features_as_they_can():
     three_settings = np.tile(VECTORS[:3], (10, 1))
-    assert Basis.principal(TASTES, three_settings, most=6).features(VECTORS).shape == (300, 2)
+    assert SurfaceBasis.principal(TASTES, three_settings, most=6).features(VECTORS).shape == (
+        300,
+        2,
+    )

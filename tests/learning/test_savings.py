@@ -10,7 +10,7 @@ from tuner.app.kinds import kind_of, starter_of
 from tuner.app.library.catalogue import Library, example_recordings
 from tuner.devices.recording_set import option_of
 from tuner.learning.answers import Answer, AnsweredPair
-from tuner.learning.likelihood import as_trials
+from tuner.learning.model import Model
 from tuner.learning.population.savings import FOLDS, Rehearsal, Savings, rehearsals
 from tuner.reports import savings as words
 
@@ -27,16 +27,16 @@ def fond_of(recordings, favourite):
     pairs = [(option_of(favourite), option_of(other)) for other in others]
     answers = [AnsweredPair(pair, Answer(preferred=0)) for pair in pairs]
     answers += [AnsweredPair(pair[::-1], Answer(preferred=1)) for pair in pairs]
-    return as_trials(starter_of(recordings), 3 * answers)
+    return Model(starter_of(recordings)).trials(3 * answers)
 
 
 def rehearsed(recordings, people, pool):
     search = partial(kind_of(recordings).silent_search, recordings)
-    return list(rehearsals(pool, starter_of(recordings), people, search, most_pairs=15))
+    return list(rehearsals(pool, Model(starter_of(recordings)), people, search, most_pairs=15))
 
 
 def test_patients_who_are_alike_save_pairs(recordings):
-    pool = partial(kind_of(recordings).pooled, recordings, starter_of(recordings))
+    pool = partial(kind_of(recordings).pooled, recordings, Model(starter_of(recordings)))
     savings = Savings.of(rehearsed(recordings, [fond_of(recordings, 0)] * 10, pool))
     assert savings.pairs_saved.clear_sign == 1
 

@@ -9,6 +9,7 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.learner import CRITERIA
+from tuner.learning.model import Model
 from tuner.learning.population.starter import starter_population
 from tuner.learning.settings.search import SettingsSearch
 from tuner.learning.settings.state import Acoustics
@@ -104,7 +105,7 @@ def test_any_number_of_controls_is_learned(controls):
 
 @pytest.mark.parametrize("population", [None, starter_population(DEVICE)])
 def test_a_frozen_control_stays_at_zero(population):
-    search = SettingsSearch(frozen("treble"), population, "committee", 0)
+    search = SettingsSearch(frozen("treble"), population and Model(population), "committee", 0)
     answers = answered(search, guessing_listener(0), 5)
     assert {option["treble"] for options, _ in answers for option in options} == {0}
     assert search.after(answers).estimate.interval["treble"] == (0, 0)
@@ -128,11 +129,11 @@ def test_with_nothing_to_compare_the_start_stands_and_asking_says_why(device, pl
 def test_real_members_are_counted_and_topped_up():
     starter = starter_population(DEVICE)
     clinic = replace(starter, members=starter.prior.draw(10, np.random.default_rng(0)))
-    state = SettingsSearch(DEVICE, clinic, "committee", 0).after([])
+    state = SettingsSearch(DEVICE, Model(clinic), "committee", 0).after([])
     assert state.favourites.real_members == 10
     assert len(clinic.committee(np.random.default_rng(0))) == 64
 
 
 def test_another_devices_population_is_refused():
     with pytest.raises(InputError, match="for the controls volume, bass, treble"):
-        SettingsSearch(with_controls(3), starter_population(DEVICE), "committee", 0)
+        SettingsSearch(with_controls(3), Model(starter_population(DEVICE)), "committee", 0)

@@ -10,6 +10,7 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.inference.mixture import Mixture
 from tuner.learning.answers import Answer, AnsweredPair
+from tuner.learning.model import Model
 from tuner.learning.population.starter import recordings_starter, starter_population
 from tuner.learning.recordings import RecordingsSearch
 from tuner.learning.strategy import DEFAULT_CRITERION, Strategy
@@ -35,7 +36,9 @@ def test_a_search_among_recordings_settles_on_the_fourth_answer_at_the_soonest()
     starter = recordings_starter(RecordingSet(title="", feature_names=["n"], candidates=candidates))
     weights = np.linspace(-1, 1, starter.prior.means.shape[1])
     criterion = Strategy.named(DEFAULT_CRITERION).criterion
-    search = RecordingsSearch(sure_of(starter, weights), criterion, 0, 0, {Ear.RIGHT: np.zeros(3)})
+    search = RecordingsSearch(
+        Model(sure_of(starter, weights)), criterion, 0, 0, {Ear.RIGHT: np.zeros(3)}
+    )
     tie = AnsweredPair((option_of(0), option_of(1)), Answer(preferred=None))
     states = [search.after([tie] * count, dict.fromkeys(Ear, Limit.at(0))) for count in range(5)]
     assert max(states[0].estimate.chances) == 1

@@ -10,6 +10,7 @@ import tuner
 from tuner.devices.device import Device
 from tuner.devices.space import Space
 from tuner.learning.answers import AnsweredPair
+from tuner.learning.model import Model
 from tuner.learning.population.starter import starter_population
 from tuner.learning.settings.noise import NoisyPosterior
 from tuner.simulation.listeners import COHORTS, cohort_listener
@@ -59,7 +60,7 @@ def noise_shares(listener):
     pairs = [tuple(map(DEVICE.setting, each)) for each in rng.normal(0, 6, (60, 2, 3))]
     answers = [AnsweredPair(pair, listener.choose(pair)) for pair in pairs]
     space = Space(DEVICE, population.unordered_features, None)
-    return NoisyPosterior.of(space, population, answers, rng).shares
+    return NoisyPosterior.of(space, Model(population), answers, rng).shares
 
 
 def test_the_least_noisy_level_is_likelier_for_steady_listeners_than_for_wavering_ones():

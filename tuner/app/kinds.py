@@ -23,7 +23,8 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.inference.trials import Trials
-from tuner.learning.features import Basis, ListedBasis
+from tuner.learning.features import Basis, ListedBasis, SurfaceBasis
+from tuner.learning.model import Model
 from tuner.learning.population import pooling, profiles
 from tuner.learning.population.prior import Population
 from tuner.learning.population.savings import StateAfter
@@ -51,10 +52,10 @@ class Kind:
     """
 
     starter: Callable[[Any], Population]
-    features: type[Basis] | type[ListedBasis]
+    stored_basis: Callable[[Any], Basis]
     fit_types: Callable[[Any], pooling.FitTypes]
     profiles: Callable[[Any, Population, Floats], profiles.Profiles]
-    silent_search: Callable[[Any, Population, int], StateAfter]
+    silent_search: Callable[[Any, Model, int], StateAfter]
     """This gives a seeded search that has no sound, and so no limit."""
     stimuli: Callable[[Any, Material, ClipReader], Stimuli]
     description: Callable[[Session, Any, Sequence[Session], FittingRange], Description]
@@ -62,27 +63,25 @@ class Kind:
     table_features: Callable[[Any, Sequence[Option]], sessions_table.Described]
     """This gives the features that options have in the table of all sessions."""
 
-    def pooled(self, subject: Subject, base: Population, people: Sequence[Trials]) -> Population:
+    def pooled(self, subject: Subject, base: Model, people: Sequence[Trials]) -> Population:
         return pooling.pooled(self.fit_types(subject), base, people)
 
 
-def _silent_recordings_search(
-    recordings: RecordingSet, population: Population, seed: int
-) -> StateAfter:
+def _silent_recordings_search(recordings: RecordingSet, model: Model, seed: int) -> StateAfter:
     silence_db_spl: dict[Ear, Floats] = {Ear.RIGHT: np.zeros(len(recordings.candidates))}
     criterion = Strategy.named(DEFAULT_CRITERION).criterion
-    search = RecordingsSearch(population, criterion, seed, 0, silence_db_spl)
+    search = RecordingsSearch(model, criterion, seed, 0, silence_db_spl)
     return partial(search.after, limits=dict.fromkeys(Ear, Limit.at(0)))
 
 
 _KINDS: dict[type, Kind] = {
     Device: Kind(
         starter=starter_population,
-        features=Basis,
+        stored_basis=SurfaceBasis.from_lists,
         fit_types=lambda device: partial(pooling.fit_from_ideals, device),
         profiles=profiles.best_settings,
-        silent_search=lambda device, population, seed: (
-            SettingsSearch(device, population, DEFAULT_CRITERION, seed).after
+        silent_search=lambda device, model, seed: (
+            SettingsSearch(device, model, DEFAULT_CRITERION, seed).after
         ),
         stimuli=AidStimuli,
         description=AidDescription,
@@ -90,7 +89,7 @@ _KINDS: dict[type, Kind] = {
     ),
     RecordingSet: Kind(
         starter=recordings_starter,
-        features=ListedBasis,
+        stored_basis=ListedBasis.from_lists,
         fit_types=lambda _: pooling.fit_from_weights,
         profiles=profiles.likings,
         silent_search=_silent_recordings_search,

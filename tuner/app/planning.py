@@ -19,6 +19,7 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.safety.fitting_range import TOO_LOUD_STEP_DB
 from tuner.hearing.safety.headroom import Precautions
 from tuner.learning.learner import MODEL_VERSION
+from tuner.learning.model import Model
 from tuner.learning.search import Search
 from tuner.session import events as ev
 from tuner.session.material import Material
@@ -138,7 +139,7 @@ def search(
     stimuli: Stimuli, setup: Setup, planned: Conditions, fitted: FittedPopulation | None = None
 ) -> Search:
     population = clinic.opened(fitted) if fitted else starter_of(setup.compared.subject)
-    return stimuli.search(setup, planned, population)
+    return stimuli.search(setup, planned, Model(population))
 
 
 def beginning(

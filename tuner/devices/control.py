@@ -1,4 +1,4 @@
-"""The parts of a device: a control, the gain that it adds, and what a listener hears of it."""
+"""The parts of a device: a control, any gain that it adds, and what a listener hears of it."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -91,6 +91,9 @@ class Shape(BaseModel, frozen=True, extra="forbid"):
         return self
 
 
+_NO_GAIN = Shape(frequencies_hz=[1000], gain_db=[[0]])
+
+
 class EarFactors(BaseModel, frozen=True, extra="forbid"):
     """A control's shape is multiplied by each ear's factor."""
 
@@ -119,7 +122,8 @@ class Control(BaseModel, frozen=True, extra="forbid"):
     """The value that patients are expected to prefer on average."""
     ideal_sd: _Positive
     """The standard deviation that is expected of patients' preferred values."""
-    shape: Shape
+    shape: Shape | None = None
+    """Without a shape the control changes no gain, and is a parameter of a processor."""
     ears: EarFactors | None = Field(default=None, exclude_if=lambda ears: ears is None)
     """Without these factors, the control does the same in both ears."""
 
@@ -131,7 +135,9 @@ class Control(BaseModel, frozen=True, extra="forbid"):
         if (self.maximum - self.minimum) / self.step > _MOST_STEPS:
             raise ValueError(f"step {self.step:g} cuts the range into over {_MOST_STEPS} steps")
         most_db = np.abs(self.shape_db).max() * max(self.maximum, -self.minimum)
-        if most_db > _MOST_CHANGE_DB or not self.shape_db.any():
+        if self.ears and not self.shape:
+            raise ValueError("ears: needs a shape")
+        if most_db > _MOST_CHANGE_DB or (self.shape and not self.shape_db.any()):
             raise ValueError(
                 f"shape changes the gain by {most_db:g} dB at the end of the range: "
                 f"it must be above 0, and {_MOST_CHANGE_DB} at most"
@@ -141,7 +147,7 @@ class Control(BaseModel, frozen=True, extra="forbid"):
     @property
     def shape_db(self) -> Floats:
         """The gain that one unit adds, on the gain table's grid of (levels, frequencies)."""
-        return _on_table_grid(self.shape)
+        return _on_table_grid(self.shape or _NO_GAIN)
 
     def factor(self, ear: Ear) -> float:
         return getattr(self.ears, ear) if self.ears else 1

@@ -39,8 +39,8 @@ _IDENTITY: dict[str, Any] = {
 class Device(BaseModel, frozen=True, extra="forbid"):
     """What can be adjusted, what that does to the gain, and how finely it is heard."""
 
-    format: Literal[1, 2]
-    """Format 2 adds the controls' ``ears``."""
+    format: Literal[1, 2, 3]
+    """Format 2 adds the controls' ``ears``, and format 3 lets a control have no shape."""
     name: Name
     title: Annotated[str, Field(min_length=1, max_length=60)]
     controls: Annotated[tuple[Control, ...], Field(min_length=1, max_length=_MOST_CONTROLS)]
@@ -53,6 +53,8 @@ class Device(BaseModel, frozen=True, extra="forbid"):
                 raise ValueError(f"controls.{index}.name: {name!r} is used twice")
             if self.controls[index].ears and self.format == 1:
                 raise ValueError(f"controls.{index}.ears: needs format = 2")
+            if name in self.parameters and self.format < 3:
+                raise ValueError(f"controls.{index}.shape: is missing, which needs format = 3")
         for index, percept in enumerate(self.percepts):
             for name in percept.weights:
                 if name not in self.names:
@@ -65,6 +67,11 @@ class Device(BaseModel, frozen=True, extra="forbid"):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(control.name for control in self.controls)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the controls that are a processor's, and not gain shapes."""
+        return tuple(control.name for control in self.controls if control.shape is None)
 
     @property
     def identity(self) -> str:

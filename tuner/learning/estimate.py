@@ -8,8 +8,6 @@ from tuner.arrays import Floats
 from tuner.devices.device import Setting
 
 CREDIBILITY = 0.9
-FEWEST_TO_SETTLE = 4
-"""However sure a population is, no search settles on fewer answers than this."""
 
 
 class Estimate(BaseModel, frozen=True):

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -11,6 +11,16 @@ from tuner.arrays import Floats
 _STORED = ("ideals", "jnds_per_unit", "indifference", "loadings")
 _NEGLIGIBLE_VARIANCE = 1e-7
 """A component with less than this share of the largest variance is only rounding error."""
+
+
+class Basis(Protocol):
+    """A listener's utility for an option is a weighted sum of these features."""
+
+    def features(self, vectors: Floats) -> Floats:
+        """Give the features of vectors (..., controls), as (..., features)."""
+
+    def as_lists(self) -> object:
+        """Give the basis as a population file stores it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +60,8 @@ class UtilitySurfaces:
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
-    """A basis gives a setting's features. Each is a weighted sum of the same utility surfaces."""
+class SurfaceBasis:
+    """Each feature of a setting is a weighted sum of the same utility surfaces."""
 
     surfaces: UtilitySurfaces
     loadings: Floats
@@ -80,14 +90,13 @@ class Basis:
         return {name: array.tolist() for name, array in zip(_STORED, arrays, strict=True)}
 
     def features(self, vectors: Floats) -> Floats:
-        """Give the features of vectors (..., controls), as (..., features)."""
         flat = self.surfaces.utilities(vectors.reshape(-1, vectors.shape[-1])) @ self.loadings
         return np.asarray(flat.reshape(*vectors.shape[:-1], self.loadings.shape[1]))
 
 
 @dataclass(frozen=True, eq=False)
 class ListedBasis:
-    """A table lists the features of a few candidates. A vector holds only a candidate's index."""
+    """This lists the features of a few candidates. A vector holds only a candidate's index."""
 
     rows: Floats
     """This holds each candidate's features, as (candidates, features)."""

@@ -12,6 +12,7 @@ from tuner.errors import InputError, first_fault
 from tuner.inference import criteria
 from tuner.learning.answers import Answer, AnsweredPair, Strength
 from tuner.learning.estimate import Estimate
+from tuner.learning.model import Model
 from tuner.learning.population.prior import Population
 from tuner.learning.settings.search import SettingsSearch
 from tuner.learning.strategy import DEFAULT_CRITERION
@@ -54,7 +55,8 @@ class Learner:
             raise TypeError(f"population must be a Population or None, but is {population!r}")
         if not _is_integer(seed) or seed < 0:
             raise InputError(f"seed must be a whole number from 0 up, but is {seed!r}")
-        self._search = SettingsSearch(device, population, criterion, int(seed))
+        model = Model(population) if population else None
+        self._search = SettingsSearch(device, model, criterion, int(seed))
         self._answers: list[AnsweredPair] = []
         self._state = self._search.after([])
 

@@ -21,9 +21,9 @@ from tuner.devices.space import Space
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import ROUNDING_DB
 from tuner.inference.likelihoods import Outcome
-from tuner.learning.answers import AnsweredPair, Strength
+from tuner.learning.answers import AnsweredPair
 from tuner.learning.features import UtilitySurfaces
-from tuner.learning.likelihood import ANSWER_MODEL, tells_strength
+from tuner.learning.model import USUAL_LIKELIHOOD, outcomes
 from tuner.learning.population import prior_listeners
 
 _PANEL = 2048
@@ -42,11 +42,6 @@ _NEARLY_AS_SURE = 0.01
 _APART_JND = 1.5
 _ALIKE_DB = 1
 """A recording that is louder by no more than this is not heard as the louder."""
-_SIDES = {
-    None: (Outcome.FIRST, Outcome.SECOND),
-    Strength.SLIGHT: (Outcome.FIRST_SLIGHTLY, Outcome.SECOND_SLIGHTLY),
-    Strength.STRONG: (Outcome.FIRST_STRONGLY, Outcome.SECOND_STRONGLY),
-}
 
 
 class ObviousPairs(Protocol):
@@ -129,7 +124,7 @@ class AmongSettings:
         utilities = panel.utilities(np.reshape(vectors, (-1, len(device.controls))))
         gaps = _gaps(utilities[::2], utilities[1::2], blur)
         evidence, shares = 0.0, np.full(_PANEL, 1 / _PANEL)
-        for chances in ANSWER_MODEL.likelihood(gaps[:, None], _outcomes(answers)[..., None]):
+        for chances in USUAL_LIKELIHOOD.likelihood(gaps[:, None], outcomes(answers)[..., None]):
             evidence, shares = _after(chances, evidence, shares)
         return evidence, shares
 
@@ -169,25 +164,15 @@ class AmongRecordings:
         shape = (_PANEL, self.utilities.shape[1])
         utilities = np.random.default_rng(0).normal(0, _RECORDINGS_SD, shape)
         evidence, evenly = 0.0, np.full(_PANEL, 1 / _PANEL)
-        for each, outcomes in zip(answers, _outcomes(answers), strict=True):
+        for each, sides in zip(answers, outcomes(answers), strict=True):
             first, second = map(index_of, each.options)
             gaps = utilities[:, first] - utilities[:, second]
-            chances = ANSWER_MODEL.likelihood(gaps, outcomes[:, None])
+            chances = USUAL_LIKELIHOOD.likelihood(gaps, sides[:, None])
             evidence, shares = _after(chances, evidence, evenly)
             mean, centred = shares @ gaps, gaps - gaps.mean()
             moved = mean + centred * np.sqrt(shares @ (gaps - mean) ** 2) / centred.std()
             utilities += np.outer(moved - gaps, centred @ utilities / (centred @ centred))
         return evidence, utilities
-
-
-def _outcomes(answers: Sequence[AnsweredPair]) -> Integers:
-    """Give each answer, and then the same answer for the other side, as (answers, 2)."""
-    graded, outcomes = tells_strength(answers), np.full((len(answers), 2), Outcome.TIE)
-    for row, (_, answer) in zip(outcomes, answers, strict=True):
-        if (side := answer.preferred) is not None:
-            sides = _SIDES[answer.strength if graded else None]
-            row[:] = sides[side], sides[1 - side]
-    return outcomes
 
 
 def _after(chances: Floats, evidence: float, shares: Floats) -> tuple[float, Floats]:
@@ -210,7 +195,10 @@ def _gaps(first: Floats, second: Floats, blur: Floats) -> Floats:
 
 def _preferred(gaps: Floats) -> Floats:
     """Give the chance that a choice falls on the first option, from gaps (..., draws)."""
-    first, second = (ANSWER_MODEL.likelihood(gaps, side).sum(axis=-1) for side in _SIDES[None])
+    first, second = (
+        USUAL_LIKELIHOOD.likelihood(gaps, side).sum(axis=-1)
+        for side in (Outcome.FIRST, Outcome.SECOND)
+    )
     return np.asarray(first / (first + second))
 
 

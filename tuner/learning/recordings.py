@@ -15,10 +15,9 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.inference.criteria import Criterion, CriterionInputs
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.estimate import CREDIBILITY, FEWEST_TO_SETTLE, Estimate, Favourites
-from tuner.learning.likelihood import ANSWER_MODEL, as_trials, posterior
+from tuner.learning.estimate import Estimate, Favourites
+from tuner.learning.model import Model
 from tuner.learning.obvious import AmongRecordings
-from tuner.learning.population.prior import Population
 
 _DRAWS = 2000
 
@@ -27,7 +26,7 @@ _DRAWS = 2000
 class RecordingsSearch:
     """This is the ``Search`` among the candidates of a recording set."""
 
-    population: Population
+    model: Model
     criterion: Criterion
     seed: int
     present: int
@@ -40,12 +39,14 @@ class RecordingsSearch:
         # If even the softest is too loud, it alone remains, and the session ends on it.
         playable = np.flatnonzero(excess_db <= max(excess_db.min(), 0))
         indices = np.arange(len(excess_db), dtype=float)[:, None]
-        features = self.population.unordered_features(indices)
-        prior, rng = self.population.prior, np.random.default_rng(self.seed)
-        weights = posterior(prior, as_trials(self.population, answers)).weights
-        members, draws = self.population.committee(rng), weights.draw(_DRAWS, rng)
+        model, population = self.model, self.model.population
+        features, rng = population.unordered_features(indices), np.random.default_rng(self.seed)
+        weights = model.posterior(model.trials(answers)).weights
+        members, draws = population.committee(rng), weights.draw(_DRAWS, rng)
         winners = np.eye(len(features))[_favourites(draws, features, playable)]
-        inputs = CriterionInputs(ANSWER_MODEL, prior, weights, members, draws, optima=winners)
+        inputs = CriterionInputs(
+            model.likelihood, population.prior, weights, members, draws, winners
+        )
         return _RecordingsState(self, inputs, features, playable, len(answers))
 
     def allows(self, option: Option, limits: Limits) -> bool:
@@ -71,7 +72,7 @@ class _RecordingsState:
 
     @cached_property
     def favourites(self) -> Favourites:
-        return Favourites(np.empty((0, 1)), len(self.search.population.members))
+        return Favourites(np.empty((0, 1)), len(self.search.model.population.members))
 
     @property
     def start(self) -> Option:
@@ -102,7 +103,8 @@ class _RecordingsState:
 
     @property
     def settled(self) -> bool:
-        return self.answered >= FEWEST_TO_SETTLE and max(self.estimate.chances) >= CREDIBILITY
+        rule, chance = self.search.model.stopping, max(self.estimate.chances)
+        return self.answered >= rule.fewest_answers and chance >= rule.chance_of_best
 
     @cached_property
     def obvious(self) -> AmongRecordings:

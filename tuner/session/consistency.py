@@ -5,12 +5,12 @@ from math import comb, log
 from statistics import median
 from typing import Self
 
-from tuner.learning.estimate import FEWEST_TO_SETTLE
 from tuner.learning.search import SearchState
 from tuner.session.state import Session
 from tuner.session.trial import Role
 from tuner.session.verdict import Attention
 
+_FEWEST_TO_JUDGE = 4
 _BIAS_SIGNIFICANCE = 0.05
 _GUESSING_EVIDENCE = -log(6)
 """Answers are inconsistent if they are six times as likely from guessing as from listening."""
@@ -60,6 +60,6 @@ class Consistency:
 def attention(session: Session, state: SearchState) -> Attention:
     answers = session.as_heard(session.answered_trials)
     evidence = state.obvious.evidence(answers)
-    if evidence <= _GUESSING_EVIDENCE and len(answers) >= FEWEST_TO_SETTLE:
+    if evidence <= _GUESSING_EVIDENCE and len(answers) >= _FEWEST_TO_JUDGE:
         return Attention.GUESSING
     return Attention.SHOWN if evidence >= SHOWN_EVIDENCE else Attention.IN_DOUBT

@@ -26,6 +26,7 @@ from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.standard_audiograms import standard_audiogram
 from tuner.hearing.safety.calibration import REFERENCE_HZ, Calibration
 from tuner.learning.answers import Answer
+from tuner.learning.model import Model
 from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
 from tuner.learning.search import Search
@@ -89,7 +90,9 @@ def silent_start(setup: Setup, population: Population | None = None) -> tuple[Se
         stimuli, setup, nominal_connection(), Safeguards.assumed(setup)
     )
     session = Session.replay([planning.beginning(stimuli, setup, conditions, PopulationOrigin())])
-    return session, stimuli.search(setup, conditions, population or starter_population(device))
+    return session, stimuli.search(
+        setup, conditions, Model(population or starter_population(device))
+    )
 
 
 def usual_code(seed: int) -> str:

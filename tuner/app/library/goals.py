@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from tuner.audio.stimuli.sounds import SNR_RANGE_DB, USUAL_SNR_DB, Sound, SoundKind
 from tuner.bundled import resource
-from tuner.devices.control import Control, Name, Percept
+from tuner.devices.control import Control, Name, Percept, Shape
 from tuner.devices.definition import read_definition
 from tuner.devices.device import Device
 from tuner.errors import InputError, naming
@@ -45,6 +45,10 @@ class _Scene(BaseModel, frozen=True, extra="forbid"):
         return revised(material, **given)
 
 
+class _GainControl(Control, frozen=True):
+    shape: Shape
+
+
 class _GoalFile(BaseModel, frozen=True, extra="forbid"):
     format: Literal[1]
     name: Annotated[Name, Field(max_length=40)]
@@ -55,7 +59,7 @@ class _GoalFile(BaseModel, frozen=True, extra="forbid"):
     remark: Annotated[str, Field(max_length=200)] = ""
     scene: _Scene
     device: str | None = None
-    controls: Annotated[tuple[Control, ...], Field(max_length=_MOST_CONTROLS)] = ()
+    controls: Annotated[tuple[_GainControl, ...], Field(max_length=_MOST_CONTROLS)] = ()
     percepts: tuple[Percept, ...] = ()
 
     @model_validator(mode="after")

@@ -17,7 +17,7 @@ from tuner.errors import InputError, StoreError, naming, require_not_cancelled
 from tuner.inference.trials import Trials
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.learner import MODEL_VERSION
-from tuner.learning.likelihood import as_trials
+from tuner.learning.model import Model
 from tuner.learning.population import savings
 from tuner.learning.population.prior import Population
 from tuner.learning.population.topic import Topic, digest
@@ -81,8 +81,8 @@ class TrainingSet:
         base, people = self._base_and_people()
         subject = self.topic.subject
 
-        def search(population: Population, seed: int) -> savings.StateAfter:
-            state_after = kind_of(subject).silent_search(subject, population, seed)
+        def search(model: Model, seed: int) -> savings.StateAfter:
+            state_after = kind_of(subject).silent_search(subject, model, seed)
 
             def unless_stopped(answers: Sequence[AnsweredPair]) -> SearchState:
                 require_not_cancelled(stop)
@@ -100,15 +100,15 @@ class TrainingSet:
                 return cached
         return None
 
-    def _pooled(self, base: Population, people: Sequence[Trials]) -> Population:
+    def _pooled(self, base: Model, people: Sequence[Trials]) -> Population:
         return kind_of(self.topic.subject).pooled(self.topic.subject, base, people)
 
-    def _base_and_people(self) -> tuple[Population, list[Trials]]:
+    def _base_and_people(self) -> tuple[Model, list[Trials]]:
         if self.imported:
-            base = PopulationFile.read(self.imported).population()
+            base = Model(PopulationFile.read(self.imported).population())
         else:
-            base = starter_of(self.topic.subject)
-        return base, [as_trials(base, each.answers) for each in self.training_sessions]
+            base = Model(starter_of(self.topic.subject))
+        return base, [base.trials(each.answers) for each in self.training_sessions]
 
 
 def opened(cached: FittedPopulation) -> Population:

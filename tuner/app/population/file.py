@@ -30,7 +30,7 @@ _BASIS: TypeAdapter[_Surfaces | _Matrix] = TypeAdapter(_Surfaces | _Matrix)
 
 
 class PopulationFile(BaseModel, extra="forbid"):
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     """This is the format of the device or recording set that the topic holds."""
     topic: Topic
     people: Annotated[int, Field(ge=1, le=10**6)]
@@ -66,7 +66,7 @@ class PopulationFile(BaseModel, extra="forbid"):
 
     def population(self, members: Floats | None = None) -> Population:
         means = np.array(self.means)
-        basis = kind_of(self.topic.subject).features.from_lists(self.basis)
+        basis = kind_of(self.topic.subject).stored_basis(self.basis)
         return Population(
             self.topic.subject.names,
             basis,

@@ -10,11 +10,8 @@ from pathlib import Path
 from threading import Event
 from typing import Self
 
-from tuner.app.library.catalogue import Library
 from tuner.app.plan import SessionPlan
 from tuner.app.running import guard
-from tuner.app.running.course import Course, prepared
-from tuner.app.running.journal import Journal
 from tuner.app.running.level_search import LevelSearch
 from tuner.app.running.playlists import LevelPlaylist, StartPlaylist, TrialPlaylist
 from tuner.app.running.sitting import Sitting
@@ -48,17 +45,12 @@ _START_TOO_LOUD = (
 
 class Runner:
     def __init__(self, store: Store, stored: StoredSession, audio_output: AudioOutput) -> None:
-        self._store, self._audio_output, session = store, audio_output, stored.session
-        stimuli, search = prepared(store, session)
-        favourites = protocol.search_state(session, search).favourites
-        wording = Library(store.library_store).wording(session.setup.language)
-        self._journal = Journal(store, SessionView(stored, Stage.PAUSED, wording, favourites))
-        self._course = Course(store, self._journal, stimuli, search)
-        self._sitting = Sitting(store, audio_output, self._journal, self._course)
-        self._trial = TrialPlaylist(self._journal, self._course, self._sitting)
+        self._store, self._audio_output = store, audio_output
+        self._sitting = Sitting(store, stored, audio_output)
+        self._trial = TrialPlaylist(self._sitting)
         self._level_search: LevelSearch | None = None
         self._introduced = False
-        self._journal.amend(softer_db=self._softer_db())
+        self._sitting.amend(softer_db=self._softer_db())
 
     @classmethod
     def start(
@@ -111,25 +103,25 @@ class Runner:
             player, station = self._audio_output.player, self._audio_output.folder
             following = self.reopen(self._store, self.view.stored.id, player, station)
         except Exception as error:
-            self._journal.show(problem=str(error) if isinstance(error, TunerError) else _NO_NEXT)
+            self._sitting.show(problem=str(error) if isinstance(error, TunerError) else _NO_NEXT)
             raise
         if self._introduced:
             following._introduced = True
-            following._journal.amend(stage=Stage.BREAK)
+            following._sitting.amend(stage=Stage.BREAK)
         return following
 
     @property
     def view(self) -> SessionView:
-        return self._journal.view
+        return self._sitting.view
 
     @property
     def observer(self) -> Callable[[SessionView], None]:
         """This is called with each new view, on the thread of the action."""
-        return self._journal.observer
+        return self._sitting.observer
 
     @observer.setter
     def observer(self, observer: Callable[[SessionView], None]) -> None:
-        self._journal.observer = observer
+        self._sitting.observer = observer
 
     @property
     def session(self) -> Session:
@@ -147,17 +139,17 @@ class Runner:
             return
         with self._acting():
             connection = self._sitting.connect()
-            self._sitting.guard().require_dose_left()
+            self._sitting.check().require_dose_left()
             self._introduced |= self.view.stage is Stage.INTRODUCTION
             if not self._introduced:
-                self._journal.show(stage=Stage.INTRODUCTION, problem="")
+                self._sitting.show(stage=Stage.INTRODUCTION, problem="")
             elif self.view.stage is Stage.PAUSED and self.view.before_later_goal:
-                self._journal.show(stage=Stage.BREAK, problem="")
+                self._sitting.show(stage=Stage.BREAK, problem="")
             elif self._sitting.level and self.session.start_heard:
                 self._advance(stop)
             elif not connection.calibration:
-                self._level_search = search = LevelSearch(self._course.stimuli, self.session.setup)
-                self._journal.show(
+                self._level_search = search = LevelSearch(self._sitting.stimuli, self.session.setup)
+                self._sitting.show(
                     stage=Stage.LEVEL, level_dbfs=None, level_heard=False, problem=""
                 )
                 while self._try_level(+1, stop) and not search.at_highest:
@@ -165,7 +157,7 @@ class Runner:
             elif changes.start_too_loud(self.session, self._search):
                 self._begin(stop)
             else:
-                self._journal.show(stage=Stage.LEVEL, level_heard=False, problem="")
+                self._sitting.show(stage=Stage.LEVEL, level_heard=False, problem="")
                 self._try_level(0, stop)
 
     def change_level(self, steps: int, stop: Event) -> None:
@@ -185,7 +177,7 @@ class Runner:
             with self._acting():
                 safeguards = self._sitting.follow_limit()
                 if cut_db := self._softer_db():
-                    self._course.revise(too_loud.softer_start(self.session, cut_db), safeguards)
+                    self._sitting.revise(too_loud.softer_start(self.session, cut_db), safeguards)
             self.go_on(stop)
 
     def listen(self, option: int, stop: Event) -> None:
@@ -204,7 +196,7 @@ class Runner:
         if trial and self.view.may_answer and turn == self.view.turn:
             with self._acting():
                 response_s = self._trial.response_s
-                self._journal.commit(
+                self._sitting.commit(
                     protocol.answered(self.session, self._search, trial, answer, response_s)
                 )
                 self._advance(stop)
@@ -213,11 +205,11 @@ class Runner:
         """Take back the last answer. A paused session stays paused, and plays nothing."""
         if self.view.may_undo and turn == self.view.turn:
             with self._acting():
-                self._journal.commit(protocol.undone(self.session, self._search))
+                self._sitting.commit(protocol.undone(self.session, self._search))
                 if self.view.stage is Stage.PAIRS:
                     self._advance(stop)
                 else:
-                    self._course.begin_turn()
+                    self._sitting.begin_turn()
 
     def too_loud(self, stop: Event) -> None:
         """Rule out the sound. The next pair waits until the patient asks for it."""
@@ -226,9 +218,9 @@ class Runner:
         elif self.view.stage is not Stage.DONE:
             with self._acting():
                 was_too_loud = changes.start_too_loud(self.session, self._search)
-                if press := too_loud.press(self.session, self._course.stimuli.forecast):
+                if press := too_loud.press(self.session, self._sitting.stimuli.forecast):
                     estimate = self._search.after(self.session.answers, press.limits).estimate
-                    self._course.change_limit(revised(press, estimate=estimate))
+                    self._sitting.change_limit(revised(press, estimate=estimate))
                     self._sitting.follow_limit()
                     if not was_too_loud and changes.start_too_loud(self.session, self._search):
                         raise TunerError(_START_TOO_LOUD)
@@ -244,25 +236,25 @@ class Runner:
                 # A level that was found by ear under the lower limit does not cover the higher.
                 if not session.calibrated and press not in session.since(ev.LevelSet):
                     self._sitting.level = None
-                self._course.change_limit(changes.reversal(session, self._search))
+                self._sitting.change_limit(changes.reversal(session, self._search))
                 safeguards = self._sitting.follow_limit()
                 then = Session.replay(session.events[: session.events.index(press)])
                 if (start := then.setup.compared.start) != self.session.setup.compared.start:
                     within = safeguards.fitting_range(then.setup.compared.worn)
-                    self._course.revise(within.brought_in(start), safeguards)
-                self._journal.show(stage=Stage.PAUSED, problem="")
+                    self._sitting.revise(within.brought_in(start), safeguards)
+                self._sitting.show(stage=Stage.PAUSED, problem="")
 
     def pause(self) -> None:
         if self.view.stage is not Stage.DONE:
             self._sitting.close_stream()
-            self._journal.show(stage=Stage.PAUSED)
+            self._sitting.show(stage=Stage.PAUSED)
 
     def finish(self, stop: Event) -> None:
         """Go straight to the blind check; or, once that has begun, end without the rest of it."""
         if self.view.stage is not Stage.DONE:
             with self._acting():
                 self._sitting.follow_limit()
-                self._course.take(protocol.move_on(self.session, self._search, Ending.AUDIOLOGIST))
+                self._sitting.take(protocol.move_on(self.session, self._search, Ending.AUDIOLOGIST))
                 if self.view.stage is Stage.PAIRS:
                     self._advance(stop)
             if self.view.stage is not Stage.INTRODUCTION:
@@ -272,7 +264,7 @@ class Runner:
         """Add some pairs to those that the model wants, until the blind check has an answer."""
         if self.session.may_extend:
             with self._acting():
-                self._journal.commit(ev.Extended(pairs=protocol.EXTRA_PAIRS))
+                self._sitting.commit(ev.Extended(pairs=protocol.EXTRA_PAIRS))
                 if self.view.stage is Stage.PAIRS:
                     self._advance(stop)
 
@@ -280,39 +272,39 @@ class Runner:
         """Drop the later goals, and this one too if it follows another and has no answer."""
         if self.view.may_drop_goal:
             with self._acting():
-                self._journal.commit(ev.Abandoned())
-                self._journal.amend(stage=Stage.DONE, problem="")
+                self._sitting.commit(ev.Abandoned())
+                self._sitting.amend(stage=Stage.DONE, problem="")
         elif self.session.goals_left:
             with self._acting():
-                self._journal.commit(ev.VisitEnded())
+                self._sitting.commit(ev.VisitEnded())
 
     def note_unblinded(self) -> None:
         if self.view.stage is not Stage.DONE and not self.session.logged(ev.Unblinded):
             with self._acting():
-                self._journal.commit(ev.Unblinded())
+                self._sitting.commit(ev.Unblinded())
 
     @contextmanager
     def _acting(self) -> Iterator[None]:
         """Run an action. A failure pauses the session, so no answer is taken until it is fixed."""
-        self._journal.amend(busy=True)
+        self._sitting.amend(busy=True)
         try:
             yield
         except Exception as error:
             problem = str(error) if isinstance(error, TunerError) else ""
-            self._journal.amend(stage=Stage.PAUSED, problem=problem)
+            self._sitting.amend(stage=Stage.PAUSED, problem=problem)
             raise
         finally:
             if self.view.stage not in (Stage.LEVEL, Stage.PAIRS):
                 self._sitting.close_stream()
-            self._journal.show(busy=False, sounding=None, softer_db=self._softer_db())
+            self._sitting.show(busy=False, sounding=None, softer_db=self._softer_db())
 
     @property
     def _search(self) -> Search:
-        return self._course.search
+        return self._sitting.search
 
     def _softer_db(self) -> int | None:
         if self.session.state is State.OPEN and changes.start_too_loud(self.session, self._search):
-            return too_loud.softer_by_db(self.session, self._course.stimuli.forecast)
+            return too_loud.softer_by_db(self.session, self._sitting.stimuli.forecast)
         return None
 
     def _try_level(self, steps: int, stop: Event) -> bool:
@@ -320,17 +312,17 @@ class Runner:
         presenter, search = self._sitting.presenter, self._level_search
         assert presenter
         if search is None:
-            start = StartPlaylist(self._journal, self._course, self._sitting)
+            start = StartPlaylist(self._sitting)
             heard = presenter.present(start, 0, stop)
-            self._journal.show(level_heard=heard or self.view.level_heard)
+            self._sitting.show(level_heard=heard or self.view.level_heard)
             return heard
-        highest_dbfs = self._sitting.highest_level_dbfs(self._sitting.guard())
+        highest_dbfs = self._sitting.highest_level_dbfs(self._sitting.check())
         passage = search.step(steps, self.session.limits, highest_dbfs)
-        self._journal.show(level_dbfs=search.level_dbfs, level_heard=search.level_dbfs is not None)
-        heard = presenter.present(LevelPlaylist(self._journal, passage), 0, stop)
+        self._sitting.show(level_dbfs=search.level_dbfs, level_heard=search.level_dbfs is not None)
+        heard = presenter.present(LevelPlaylist(self._sitting, passage), 0, stop)
         if heard:
             search.note_heard()
-            self._journal.show(level_dbfs=search.level_dbfs, level_heard=True)
+            self._sitting.show(level_dbfs=search.level_dbfs, level_heard=True)
         return heard and not stop.is_set()
 
     def _begin(self, stop: Event) -> None:
@@ -350,7 +342,7 @@ class Runner:
             level_dbfs=self.view.level_dbfs,
             model_version=MODEL_VERSION,
         )
-        self._journal.commit(level)
+        self._sitting.commit(level)
         self._sitting.level = level
         self._advance(stop)
 
@@ -361,7 +353,7 @@ class Runner:
 
     def _present(self) -> None:
         self._sitting.follow_limit()
-        self._course.take_next()
+        self._sitting.take_next()
 
     def _play(self, option: int, stop: Event) -> None:
         presenter, turn = self._sitting.presenter, self.view.turn

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuner.arrays import Floats
-from tuner.audio.stimuli.sounds import ClipReader, Excerpts
+from tuner.audio.stimuli.sounds import ClipReader, Excerpts, Processor, unprocessed
 from tuner.blas import one_blas_thread
 from tuner.devices.control import Control
 from tuner.devices.delivery import Delivery
@@ -21,7 +21,7 @@ from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.bands import Bands
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.levels import Samples, amplitude
-from tuner.learning.population.prior import Population
+from tuner.learning.model import Model
 from tuner.learning.settings.search import SettingsSearch
 from tuner.learning.settings.state import Acoustics
 from tuner.session.material import Material
@@ -30,15 +30,25 @@ from tuner.session.setup import AidSetup, Conditions, Setup, Untuned
 _AUDIBLE_SHARE = 0.25
 """A sound with less than this share of the start's audibility might be taken for silence."""
 _SPECTRUM_EXCERPTS = 8
+_Parameters = tuple[tuple[str, float], ...]
 _ANALYSING = Lock()
 """A trial's options are rendered on threads of their own, and share one analysis."""
 
 
 class AidStimuli:
-    """These are the ``Stimuli`` of a session that compares settings of an aid."""
+    """These are the ``Stimuli`` of a session that compares settings of an aid.
 
-    def __init__(self, compared: AidSetup, material: Material, read: ClipReader) -> None:
-        self._compared, self._material = compared, material
+    A scene goes through the processor, and then through the fit's gain and compression.
+    """
+
+    def __init__(
+        self,
+        compared: AidSetup,
+        material: Material,
+        read: ClipReader,
+        processor: Processor = unprocessed,
+    ) -> None:
+        self._compared, self._material, self._processor = compared, material, processor
         self._excerpts, self._count = Excerpts(material, read), len(material.excerpts)
         self._speech = Speech(compared.audiogram, material.input_db_spl)
         self.start = compared.device.start
@@ -47,7 +57,8 @@ class AidStimuli:
     @one_blas_thread()
     def forecast(self) -> LevelForecast:
         return LevelForecast.of(
-            (self._excerpts[index] for index in range(self._count)), self._compared.start
+            (self.processed(index, self._parameters(self.start)) for index in range(self._count)),
+            self._compared.start,
         )
 
     @property
@@ -68,9 +79,12 @@ class AidStimuli:
     @one_blas_thread()
     def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:
         with _ANALYSING:
-            sound, analysed = _analysed(self._excerpts, excerpt)
+            sound, analysed = _analysed(self, excerpt, self._parameters(option))
         heard = aid.process(sound, fit, analysed)
         return heard * np.float32(amplitude(-lowered_db))
+
+    def processed(self, excerpt: int, parameters: _Parameters) -> Samples:
+        return self._processor(self._excerpts.scene(excerpt), dict(parameters))
 
     def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         device, untuned = self._compared.device, {}
@@ -83,7 +97,7 @@ class AidStimuli:
                 untuned[control.name] = Untuned.ONE_AID
             elif coupled.hides(index):
                 untuned[control.name] = Untuned.COUPLING
-            elif not self._can_be_heard(control, lowered_db):
+            elif control.shape and not self._can_be_heard(control, lowered_db):
                 only_lowered = self._can_be_heard(control, 0)
                 untuned[control.name] = Untuned.LOWERED if only_lowered else Untuned.INAUDIBLE
         if list(untuned.values()) == [Untuned.ONE_AID] * len(device.controls):
@@ -95,9 +109,7 @@ class AidStimuli:
             )
         return untuned
 
-    def search(
-        self, setup: Setup, conditions: Conditions, population: Population
-    ) -> SettingsSearch:
+    def search(self, setup: Setup, conditions: Conditions, model: Model) -> SettingsSearch:
         device, lowered_db = self._compared.device, conditions.headroom.lowered_db
         crest_db = max(
             self.forecast.peak_db_spl[ear] - self.forecast.loudest_db_spl[ear]
@@ -114,7 +126,10 @@ class AidStimuli:
             lambda vectors: delivery.ruled_out(matched(vectors)),
         )
         tuned = device.with_fixed_controls(conditions.untuned)
-        return SettingsSearch(tuned, population, setup.criterion, setup.seed, acoustics)
+        return SettingsSearch(tuned, model, setup.criterion, setup.seed, acoustics)
+
+    def _parameters(self, option: Option) -> _Parameters:
+        return tuple((name, option[name]) for name in self._compared.device.parameters)
 
     def _loudest(self, changes_db: dict[Ear, Floats], lowered_db: float) -> dict[Ear, Floats]:
         """Predict each setting's highest level in each ear. An unaided ear's does not vary."""
@@ -146,7 +161,9 @@ class AidStimuli:
 
 
 @lru_cache(maxsize=1)
-def _analysed(excerpts: Excerpts, index: int) -> tuple[Samples, tuple[Bands, Bands]]:
+def _analysed(
+    stimuli: AidStimuli, excerpt: int, parameters: _Parameters
+) -> tuple[Samples, tuple[Bands, Bands]]:
     """Only the latest is kept, whichever goal it is of, since each takes tens of megabytes."""
-    sound = excerpts[index]
+    sound = stimuli.processed(excerpt, parameters)
     return sound, aid.analyse(sound)

@@ -9,7 +9,7 @@ from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.levels import Samples
-from tuner.learning.population.prior import Population
+from tuner.learning.model import Model
 from tuner.learning.search import Search
 from tuner.session.setup import Conditions, Setup, Untuned
 
@@ -36,4 +36,4 @@ class Stimuli(Protocol):
     def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         """Say which controls cannot be tuned at this level. Raise ``InputError`` if none can be."""
 
-    def search(self, setup: Setup, conditions: Conditions, population: Population) -> Search: ...
+    def search(self, setup: Setup, conditions: Conditions, model: Model) -> Search: ...

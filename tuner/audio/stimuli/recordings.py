@@ -16,7 +16,7 @@ from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.conditioning import has_dead_channel, live_channels
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.levels import Samples, amplitude, loudest_db, rms_db
-from tuner.learning.population.prior import Population
+from tuner.learning.model import Model
 from tuner.learning.recordings import RecordingsSearch
 from tuner.learning.strategy import Strategy
 from tuner.readers.sounds import decoded
@@ -53,12 +53,10 @@ class RecordingStimuli:
     def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         return {}
 
-    def search(
-        self, setup: Setup, conditions: Conditions, population: Population
-    ) -> RecordingsSearch:
+    def search(self, setup: Setup, conditions: Conditions, model: Model) -> RecordingsSearch:
         levels_db_spl = self._loudest_db_spl - conditions.headroom.lowered_db
         return RecordingsSearch(
-            population,
+            model,
             Strategy.named(setup.criterion).criterion,
             setup.seed,
             self._compared.present,

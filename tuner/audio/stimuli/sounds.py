@@ -1,7 +1,7 @@
 """This module makes a session's material from speech, music and noise."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from tuner.arrays import Floats
 from tuner.bundled import resource
-from tuner.errors import naming
+from tuner.errors import InputError, naming
 from tuner.hearing.dsp.conditioning import live_channels, without_long_silences
 from tuner.hearing.levels import RATE_HZ, Samples, amplitude, at_level, rms_db
 from tuner.readers.sounds import clip_name, decoded, decoded_unfiltered
@@ -96,6 +96,18 @@ class Scene:
     @property
     def mixture(self) -> Samples:
         return self.talker if self.noise is None else self.talker + self.noise
+
+
+Processor = Callable[[Scene, Mapping[str, float]], Samples]
+"""A processor turns a scene into the sound that is amplified, given its own controls' values."""
+
+
+def unprocessed(scene: Scene, parameters: Mapping[str, float]) -> Samples:
+    if parameters:
+        raise InputError(
+            f"No processor takes the control {next(iter(parameters))!r}: give it a shape"
+        )
+    return scene.mixture
 
 
 class Excerpts:

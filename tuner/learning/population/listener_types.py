@@ -14,27 +14,24 @@ from tuner.devices.space import spread_evenly
 from tuner.inference.hierarchy.deconvolution import deconvolve
 from tuner.inference.mixture import Mixture
 from tuner.inference.trials import Trials
-from tuner.learning.features import Basis, ListedBasis
-from tuner.learning.likelihood import ANSWER_MODEL
+from tuner.learning.model import Model
 from tuner.learning.population import prior_listeners
 
 _PROBES = 4000
 _LISTENERS_PER_TYPE = 600
 
 
-def first_guess(
-    device: Device, basis: Basis | ListedBasis, people: Sequence[Trials], types: int
-) -> Mixture:
+def first_guess(device: Device, model: Model, people: Sequence[Trials], types: int) -> Mixture:
     rng = np.random.default_rng(0)
 
     def weights(ideals: Floats) -> Floats:
         listeners = prior_listeners.surfaces(device, ideals, prior_listeners.FAITHFUL_AXIS_SD, rng)
-        return prior_listeners.weights(device, basis, listeners)
+        return prior_listeners.weights(device, model.population.basis, listeners)
 
     probes = spread_evenly(device, _PROBES)
     spacing = (device.maximum - device.minimum) / _PROBES ** (1 / len(device.controls))
     variances = (np.maximum(spacing, device.steps) / 2) ** 2
-    ideals = deconvolve(probes, _likelihoods(weights(probes), people), types, variances, rng)
+    ideals = deconvolve(probes, _likelihoods(model, weights(probes), people), types, variances, rng)
 
     # A type that is not needed ends up empty, and as wide as the whole range.
     kept = np.flatnonzero(ideals.shares >= min(1 / len(people), ideals.shares.max()))
@@ -43,12 +40,12 @@ def first_guess(
     return prior_listeners.prior(weights(np.concatenate(drawn)), memberships)
 
 
-def _likelihoods(weights: Floats, people: Sequence[Trials]) -> Floats:
+def _likelihoods(model: Model, weights: Floats, people: Sequence[Trials]) -> Floats:
     """Give each person's likelihood under each row of weights, relative to the likeliest row."""
     columns = np.ascontiguousarray(weights.T, dtype=np.float32)
     found = np.empty((len(people), len(weights)), dtype=np.float32)
     for row, person in zip(found, people, strict=True):
         gaps = (person.options[:, 0] - person.options[:, 1]).astype(np.float32) @ columns
-        logs = np.log(ANSWER_MODEL.likelihood(gaps, person.outcomes[:, None])).sum(axis=0)
+        logs = np.log(model.likelihood.likelihood(gaps, person.outcomes[:, None])).sum(axis=0)
         row[:] = np.exp(logs - logs.max())
     return found

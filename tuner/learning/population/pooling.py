@@ -14,7 +14,7 @@ from tuner.inference.hierarchy.listener_types import MOST_TYPES
 from tuner.inference.mixture import Mixture
 from tuner.inference.trials import Trials
 from tuner.learning.learner import read_answers
-from tuner.learning.likelihood import APPROXIMATION, as_trials
+from tuner.learning.model import Model
 from tuner.learning.population.listener_types import first_guess
 from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
@@ -36,8 +36,8 @@ _USUAL_TYPES = 3
 
 
 TypeCount = int | Literal["auto"]
-FitTypes = Callable[[Population, Sequence[Trials], TypeCount], ChoiceFit]
-"""Such a function learns some listener types from people's answers, on a population's features."""
+FitTypes = Callable[[Model, Sequence[Trials], TypeCount], ChoiceFit]
+"""Such a function learns some listener types from people's answers, on a model's features."""
 
 
 @one_blas_thread()
@@ -54,23 +54,24 @@ def fit_population(
         raise TypeError(f"device must come from load_device, but is {device!r}")
     if types not in (None, "auto", *range(1, MOST_TYPES + 1)):
         raise InputError(f"types must be 1 to {MOST_TYPES} or 'auto', but is {types!r}")
-    starter = starter_population(device)
+    starter = Model(starter_population(device))
     people = []
     for place, listed in enumerate(answers):
         with naming(f"answers[{place}]"):
-            people.append(as_trials(starter, read_answers(device, listed)))
+            people.append(starter.trials(read_answers(device, listed)))
     return pooled(partial(fit_from_ideals, device), starter, list(filter(len, people)), types)
 
 
 @one_blas_thread()
 def pooled(
-    fit_types: FitTypes, base: Population, people: Sequence[Trials], types: TypeCount | None = None
+    fit_types: FitTypes, model: Model, people: Sequence[Trials], types: TypeCount | None = None
 ) -> Population:
     """Add listener types learned from these people to a starter or an imported population."""
+    base = model.population
     if not people:
         return base
     count = types or max(min(len(people) // _PEOPLE_PER_TYPE, _USUAL_TYPES), 1)
-    fit = fit_types(base, people, count)
+    fit = fit_types(model, people, count)
     everyone = len(people) + base.people
     learned = [(float(len(people)), fit.prior)]
     if base.learned_types:
@@ -85,23 +86,22 @@ def pooled(
     )
 
 
-def fit_from_weights(base: Population, people: Sequence[Trials], types: TypeCount) -> ChoiceFit:
+def fit_from_weights(model: Model, people: Sequence[Trials], types: TypeCount) -> ChoiceFit:
     """Learn the types by EM on the weights alone, which suits a few given features."""
-    return _vague_em(base).fit(people, None if types == "auto" else int(types)).fit
+    return _vague_em(model).fit(people, None if types == "auto" else int(types)).fit
 
 
 def fit_from_ideals(
-    device: Device, base: Population, people: Sequence[Trials], types: TypeCount
+    device: Device, model: Model, people: Sequence[Trials], types: TypeCount
 ) -> ChoiceFit:
     """Guess the types from where the people's ideal settings lie, and refine them by EM."""
-    em = _vague_em(base)
+    em = _vague_em(model)
     count = em.choose_types(people) if types == "auto" else int(types)
-    guess = first_guess(device, base.basis, people, count)
+    guess = first_guess(device, model, people, count)
     guessed = PseudoPeople(guess.means, guess.covariances, _GUESSED_PEOPLE * guess.shares)
     return replace(em, hyperprior=guessed).refine(people, guess, _ROUNDS)
 
 
-def _vague_em(base: Population) -> ChoiceEM:
-    return ChoiceEM(
-        PseudoPeople(base.prior.mean, base.prior.covariance, _VAGUE_PEOPLE), APPROXIMATION
-    )
+def _vague_em(model: Model) -> ChoiceEM:
+    prior = model.population.prior
+    return ChoiceEM(PseudoPeople(prior.mean, prior.covariance, _VAGUE_PEOPLE), model.approximation)

@@ -7,7 +7,7 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.inference.criteria.vote import topped_up
 from tuner.inference.mixture import Mixture
-from tuner.learning.features import Basis, ListedBasis
+from tuner.learning.features import Basis
 
 ORDER_SD = 0.3
 """This is a starter's standard deviation for the weight of being played first."""
@@ -21,7 +21,7 @@ class Population:
     """
 
     controls: tuple[str, ...]
-    basis: Basis | ListedBasis
+    basis: Basis
     prior: Mixture
     members: Floats
     """These are the weights of earlier patients, as (members, weights)."""

@@ -6,7 +6,7 @@ from tuner.arrays import Floats
 from tuner.devices.device import Device
 from tuner.devices.space import spread_evenly
 from tuner.inference.mixture import Mixture
-from tuner.learning.features import Basis, ListedBasis, UtilitySurfaces
+from tuner.learning.features import Basis, UtilitySurfaces
 from tuner.learning.population.prior import ORDER_SD
 
 SETTINGS = 1024
@@ -51,7 +51,7 @@ def surfaces(
     )
 
 
-def weights(device: Device, basis: Basis | ListedBasis, listeners: UtilitySurfaces) -> Floats:
+def weights(device: Device, basis: Basis, listeners: UtilitySurfaces) -> Floats:
     """Give the weights that best match each listener's surface, as (listeners, weights)."""
     vectors = spread_evenly(device, SETTINGS)
     features = basis.features(vectors)

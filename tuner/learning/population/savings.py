@@ -16,7 +16,7 @@ from tuner.devices.options import Option
 from tuner.inference.likelihoods import Outcome
 from tuner.inference.trials import Trials
 from tuner.learning.answers import Answer, AnsweredPair
-from tuner.learning.likelihood import ANSWER_MODEL, posterior
+from tuner.learning.model import Model
 from tuner.learning.population.prior import Population
 from tuner.learning.search import SearchState
 
@@ -69,32 +69,34 @@ class Savings:
 
 def rehearsals(
     pool: Callable[[Sequence[Trials]], Population],
-    base: Population,
+    model: Model,
     people: Sequence[Trials],
-    search: Callable[[Population, int], StateAfter],
+    search: Callable[[Model, int], StateAfter],
     most_pairs: int,
 ) -> Iterator[Rehearsal]:
     """Yield the sessions of the first people's stand-ins, each from a population fitted to others.
 
     A stand-in has the mean weights that the person's own answers give under the starter, so it owes
-    nothing to the population on trial. ``search`` takes a population and a seed.
+    nothing to the population on trial. ``search`` takes a model and a seed.
     """
-    starter = replace(base, prior=base.broad, members=base.members[:0], people=0, learned_types=0)
+    base = model.population
+    broad = replace(base, prior=base.broad, members=base.members[:0], people=0, learned_types=0)
+    starter = replace(model, population=broad)
     folds = np.arange(len(people)) % FOLDS
     for fold in range(FOLDS):
-        population = pool(list(compress(people, folds != fold)))
+        learned = replace(model, population=pool(list(compress(people, folds != fold))))
         for seed in range(fold, min(len(people), MOST_STAND_INS), FOLDS):
-            stand_in = _StandIn(starter, posterior(starter.prior, people[seed]).weights.mean, seed)
+            stand_in = _StandIn(starter, starter.posterior(people[seed]).weights.mean, seed)
             (pairs, utility), (starter_pairs, starter_utility) = (
-                stand_in.sit(search(each, seed), most_pairs) for each in (population, starter)
+                stand_in.sit(search(each, seed), most_pairs) for each in (learned, starter)
             )
             yield Rehearsal(pairs, starter_pairs, utility - starter_utility)
 
 
 @dataclass(frozen=True, eq=False)
 class _StandIn:
-    population: Population
-    """The weights refer to this population's features."""
+    model: Model
+    """The weights refer to this model's features."""
     weights: Floats
     seed: int
 
@@ -107,15 +109,17 @@ class _StandIn:
             options = tuple(state.pair[place] for place in rng.permutation(2))
             answers.append(AnsweredPair(options, self._answer(options, rng)))
             state = state_after(answers)
-        features = self.population.unordered_features(self._vectors([state.estimate.setting]))
+        features = self.model.population.unordered_features(self._vectors([state.estimate.setting]))
         return len(answers), float(features[0] @ self.weights)
 
     def _answer(self, options: Sequence[Option], rng: np.random.Generator) -> Answer:
-        gap = self.population.differences(self._vectors(options)[None]) @ self.weights
-        chances = np.concatenate([ANSWER_MODEL.likelihood(gap, each) for each in _PREFERRED])
+        gap = self.model.population.differences(self._vectors(options)[None]) @ self.weights
+        chances = np.concatenate(
+            [self.model.likelihood.likelihood(gap, each) for each in _PREFERRED]
+        )
         place = rng.choice(len(chances), p=chances / chances.sum())
         return Answer(preferred=list(_PREFERRED.values())[place])
 
     def _vectors(self, options: Sequence[Option]) -> Floats:
-        names = self.population.controls
+        names = self.model.population.controls
         return np.array([[option[name] for name in names] for option in options], dtype=float)

@@ -12,7 +12,7 @@ from tuner.devices.space import spread_evenly
 from tuner.inference.likelihoods import log_softmax
 from tuner.inference.mixture import Mixture
 from tuner.inference.scaling import Scaling
-from tuner.learning.features import Basis, ListedBasis, UtilitySurfaces
+from tuner.learning.features import ListedBasis, SurfaceBasis, UtilitySurfaces
 from tuner.learning.population import prior_listeners
 from tuner.learning.population.prior import ORDER_SD, Population
 
@@ -57,7 +57,7 @@ def _starter_population(device_json: str) -> Population:
     device = Device.model_validate_json(device_json)
     rng = np.random.default_rng(0)
     groups = rng.choice(len(_GROUPS), _PRIOR_LISTENERS, p=[group.share for group in _GROUPS])
-    basis = Basis.principal(
+    basis = SurfaceBasis.principal(
         _listeners(device, groups[:_BASIS_LISTENERS], rng),
         spread_evenly(device, prior_listeners.SETTINGS),
         most=_FEATURES_PER_CONTROL * len(device.controls),

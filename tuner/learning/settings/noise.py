@@ -16,8 +16,7 @@ from tuner.inference.likelihoods import log_softmax
 from tuner.inference.mixture import Mixture
 from tuner.inference.trials import Trials
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.likelihood import as_trials, posterior
-from tuner.learning.population.prior import Population
+from tuner.learning.model import Model
 from tuner.learning.population.prior_listeners import JND_FACTOR, UTILITY_PER_JND
 
 _LEVELS = np.array(
@@ -52,19 +51,19 @@ class NoisyPosterior:
     def of(
         cls,
         space: Space,
-        population: Population,
+        model: Model,
         answers: Sequence[AnsweredPair],
         rng: np.random.Generator,
     ) -> Self:
         """A rough fit finds the ideal, and a second fit uses each level's scales around it."""
-        prior, trials = population.prior, as_trials(population, answers)
+        prior, trials = model.population.prior, model.trials(answers)
         evenly = _scaled(trials, np.full(len(trials), _ROUGH_SCALE))
-        rough = posterior(prior, evenly, _ROUGH_TOLERANCE).weights
+        rough = model.posterior(evenly, _ROUGH_TOLERANCE).weights
         ideals = space.heard(space.best_landmarks(rough.draw(_ROUGH_DRAWS, rng)))
         pairs = [[space.device.vector(option) for option in each.options] for each in answers]
         scales = _gap_scales(space, ideals, np.reshape(pairs, (-1, 2, ideals.shape[1])))
         likely = prior.select_types(np.flatnonzero(rough.shares > _NEGLIGIBLE_SHARE))
-        weights, log_evidence, _ = posterior(likely, _scaled(trials, scales), _TOLERANCE)
+        weights, log_evidence, _ = model.posterior(_scaled(trials, scales), _TOLERANCE, likely)
         shares = np.exp(log_softmax(np.log(_LEVELS[:, 0]) + log_evidence))
         return cls(space, ideals, shares, weights)
 

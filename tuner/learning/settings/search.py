@@ -12,7 +12,7 @@ from tuner.devices.space import Playable, Space, landmarks
 from tuner.errors import InputError
 from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.population.prior import Population
+from tuner.learning.model import Model
 from tuner.learning.population.starter import starter_population
 from tuner.learning.settings.state import Acoustics, SettingsState
 from tuner.learning.strategy import Strategy
@@ -23,26 +23,26 @@ _RULED_OUT_DB = 1000
 class SettingsSearch:
     """This ``Search`` remembers its last state, which a session asks for several times.
 
-    Without a population it uses the starter. Without acoustics, no limit applies.
+    Without a model it uses the usual one, on the starter. Without acoustics, no limit applies.
     """
 
     def __init__(
         self,
         device: Device,
-        population: Population | None,
+        model: Model | None,
         strategy: Strategy | str,
         seed: int,
         acoustics: Acoustics | None = None,
     ) -> None:
-        if population is not None and population.controls != device.names:
+        with one_blas_thread():
+            self._model = model or Model(starter_population(device))
+        if (population := self._model.population).controls != device.names:
             raise InputError(
                 f"the population is for the controls {', '.join(population.controls)}, "
                 f"but {device.name} has {', '.join(device.names)}"
             )
         self.device = device
         self._strategy = strategy if isinstance(strategy, Strategy) else Strategy.named(strategy)
-        with one_blas_thread():
-            self._population = population or starter_population(device)
         self._seed = seed
         self._acoustics = acoustics or Acoustics()
         self._space: tuple[Limits | None, Space] | None = None
@@ -53,11 +53,14 @@ class SettingsSearch:
         if self._space is None or self._space[0] != limits:
             playable = self._playable(limits) if limits else None
             space = Space(
-                self.device, self._population.unordered_features, playable, self._acoustics.heard
+                self.device,
+                self._model.population.unordered_features,
+                playable,
+                self._acoustics.heard,
             )
             self._space, self._latest = (limits, space), None
         if self._latest is None or self._latest[0] != list(answers):
-            fixed = (self._population, self._strategy, self._acoustics, self._seed)
+            fixed = (self._model, self._strategy, self._acoustics, self._seed)
             self._latest = (list(answers), SettingsState(self._space[1], *fixed, answers))
         return self._latest[1]
 

@@ -17,16 +17,13 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.inference.criteria import CriterionInputs
 from tuner.inference.criteria.best_setting import best_setting
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.estimate import CREDIBILITY, FEWEST_TO_SETTLE, Estimate, Favourites
-from tuner.learning.likelihood import ANSWER_MODEL, tells_strength
+from tuner.learning.estimate import CREDIBILITY, Estimate, Favourites
+from tuner.learning.model import Model, tells_strength
 from tuner.learning.obvious import AmongSettings
-from tuner.learning.population.prior import Population
 from tuner.learning.settings.noise import NoisyPosterior
 from tuner.learning.strategy import Strategy
 
 _DRAWS = 768
-_WORTH_ASKING = 0.022
-"""For the bundled aid, an answer worth this much takes about 0.04 dB off the error."""
 # Each use of chance has a generator of its own, so that none depends on what ran before.
 _FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR = range(3)
 
@@ -51,26 +48,26 @@ class SettingsState:
     def __init__(
         self,
         space: Space,
-        population: Population,
+        model: Model,
         strategy: Strategy,
         acoustics: Acoustics,
         seed: int,
         answers: Sequence[AnsweredPair],
     ) -> None:
-        self._space, self._device, self._population = space, space.device, population
+        self._space, self._device, self._model = space, space.device, model
         self._strategy, self._acoustics = strategy, acoustics
         self._seed, self._answered = seed, len(answers)
         # The random numbers are the same after every answer, so only the answers move the estimate.
         rng = self._rng(_FOR_DRAWS)
-        self._posterior = NoisyPosterior.of(space, population, answers, rng)
+        self._posterior = NoisyPosterior.of(space, model, answers, rng)
         draws, self._noise_levels = self._posterior.draw(_DRAWS, rng)
         self._cloud = space.best(draws, rng)
         self._centre = space.central(self._cloud)
-        members = population.committee(self._rng(_FOR_COMMITTEE))
+        members = model.population.committee(self._rng(_FOR_COMMITTEE))
         optima = space.heard(self._cloud) / self._device.ideal_sds
         self._inputs = CriterionInputs(
-            ANSWER_MODEL,
-            population.prior,
+            model.likelihood,
+            model.population.prior,
             self._posterior.overall,
             members,
             draws,
@@ -128,7 +125,7 @@ class SettingsState:
     @cached_property
     def favourites(self) -> Favourites:
         cloud = self._acoustics.with_volume(self._cloud.astype(float))
-        return Favourites(cloud, len(self._population.members))
+        return Favourites(cloud, len(self._model.population.members))
 
     @cached_property
     def start(self) -> Setting:
@@ -152,7 +149,8 @@ class SettingsState:
 
     @property
     def settled(self) -> bool:
-        return self._answered >= FEWEST_TO_SETTLE and self.worth < _WORTH_ASKING
+        rule = self._model.stopping
+        return self._answered >= rule.fewest_answers and self.worth < rule.least_worth
 
     @cached_property
     def obvious(self) -> AmongSettings:
