@@ -10,7 +10,8 @@ from tests.gui.held_player import HeldPlayer
 from tuner.app.running.view import Stage
 from tuner.audio.stimuli.sounds import SoundKind
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.readers.gains.file import CELLS, read_gains
+from tuner.hearing.audiology.present_gains import CELLS
+from tuner.readers.gains.file import read_gains
 from tuner.session.setup import AidSetup
 from tuner.simulation.demo_clinic import open_demo_clinic
 

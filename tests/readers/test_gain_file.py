@@ -5,21 +5,25 @@ from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.present_gains import Cell, completed
 from tuner.hearing.audiology.quantities import Quantity
-from tuner.readers.gains.file import gains_in, read_gains
+from tuner.readers.gains.file import read_gains
 from tuner.readers.gains.pasted import pasted_gains
-from tuner.readers.tables.rows import clinic_sheets
 
 # From 10 dB at 500 Hz to 30 dB at 2 kHz is 10 dB an octave, and 1.5 kHz is 0.585 above 1 kHz.
 SOFT_DB = [10, 10, 20, 25.85, 30, 30, 30, 30, 30]
 
 
 @pytest.fixture
-def read(tmp_path):
-    def tables(text):
+def given(tmp_path):
+    def gains(text, *choices):
         (tmp_path / "gains.csv").write_text(text)
-        return completed(read_gains(tmp_path / "gains.csv").gains_db)
+        return read_gains(tmp_path / "gains.csv", *choices)
 
-    return tables
+    return gains
+
+
+@pytest.fixture
+def read(given):
+    return lambda text: completed(given(text).gains_db)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +60,7 @@ def test_tuners_own_table_gives_the_override_or_else_the_result(read, last, expe
     [
         ("ear,500,1000\nright,50,65\n", "no gains were found"),
         ("ear,input,500,1000\nR,65,20,95\n", "line 2: 95 dB .*1000 Hz.* is impossible"),
-        ("ear,input,500,1000\nR,55,20,25\n", "line 2: '55' is not an input level"),
+        ("ear,input,500,1000\nR,5,20,25\n", "line 2: '5' is not an input level"),
         ("input,500,1000\n65,20,25\n", "line 2: names no ear"),
         ("ear,input,500,1000\nR,65,20,\n", "too few gains for 65 dB"),
         ("ear,input,500,1000\nR,65,20,25\nR,65,20,26\n", "line 3: .*two different gains"),
@@ -92,10 +96,6 @@ def test_pasted_input_levels_are_not_taken_for_gains(text):
         pasted_gains(text, Cell(Ear.RIGHT, 50, 250))
 
 
-def given(text):
-    return gains_in(clinic_sheets(text))
-
-
 TWO_ROWS = "{}\ninput,250,1000\n50,5,20\n{}\n65,2,15\n"
 
 
@@ -112,7 +112,7 @@ TWO_ROWS = "{}\ninput,250,1000\n50,5,20\n{}\n65,2,15\n"
         ("RE", "LE", "right left"),
     ],
 )
-def test_only_a_title_that_plainly_names_an_ear_changes_it(above, between, ears):
+def test_only_a_title_that_plainly_names_an_ear_changes_it(given, above, between, ears):
     gains_db = given(TWO_ROWS.format(above, between)).gains_db
     assert [cell.ear for cell in gains_db if cell.frequency_hz == 250] == ears.split()
 
@@ -121,6 +121,7 @@ def test_only_a_title_that_plainly_names_an_ear_changes_it(above, between, ears)
     "text",
     [
         TWO_ROWS.format("Gain as worn", ""),
+        "Right,250,1000,,Left,250,1000\n65,,,,65,3,16\n",
         TWO_ROWS.format("Right ear", "The patient left early"),
         TWO_ROWS.format("Right ear", "LE own aid"),
         TWO_ROWS.format("Left ear", "OK, right, fine"),
@@ -131,7 +132,7 @@ def test_only_a_title_that_plainly_names_an_ear_changes_it(above, between, ears)
         "note,input,250,1000\nas worn,65,2,15\n",
     ],
 )
-def test_an_ear_in_doubt_is_never_guessed(text):
+def test_an_ear_in_doubt_is_never_guessed(given, text):
     with pytest.raises(InputError, match="names no ear"):
         given(text)
 
@@ -153,7 +154,7 @@ def test_an_ear_in_doubt_is_never_guessed(text):
         ("ear,fit,input,250,1000,unit\nR,result,65,2,15,2 cc\n", "line 2 .*coupler"),
     ],
 )
-def test_a_quantity_in_doubt_or_an_impossible_number_is_refused(text, cause):
+def test_a_quantity_in_doubt_or_an_impossible_number_is_refused(given, text, cause):
     with pytest.raises(InputError, match=cause):
         given(text)
 
@@ -168,7 +169,7 @@ def test_a_name_may_say_that_it_is_not_insertion_gain(tmp_path, file, sheet):
     assert list(read_gains(tmp_path / f"{file}.xlsx").gains_db.values()) == [1, 12]
 
 
-def test_each_block_is_read_under_its_own_header():
+def test_each_block_is_read_under_its_own_header(given):
     gains_db = given("Right,250,1000\n65,2,15\nLeft,500,4000\n65,4,8\n").gains_db
     assert gains_db == {
         ("right", 65, 250): 2,
@@ -181,7 +182,7 @@ def test_each_block_is_read_under_its_own_header():
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("ear,input,250,1000,Visit 2\nR,65,2,15,7\n", "column 5 ('Visit 2')"),
+        ("ear,input,250,1000,Visit 2\nR,65,2,15,7\n", "column 'Visit 2'"),
         ("ear,input,250,1000\nR,65,2,15\nR,MPO,100,105\n", "line 3"),
         ("ear,input,250,1000\nR,65,2,15\nUnaided gain\nL,65,1,3\n", "line 4: line 3 says"),
         ("ear,,input,250,1000\nR,,65,2,15\nTotal,,65,2,15\n", "line 3"),
@@ -189,7 +190,7 @@ def test_each_block_is_read_under_its_own_header():
         ("Hz,Right 65,Right target 50\n250,2,4\n1000,15,18\n", "'Right target 50'"),
     ],
 )
-def test_numbers_that_are_not_gains_are_named(text, named):
+def test_numbers_that_are_not_gains_are_named(given, text, named):
     reading = given(text)
     assert reading.gains_db == {("right", 65, 250): 2, ("right", 65, 1000): 15}
     (skipped,) = reading.skipped
@@ -212,9 +213,9 @@ def test_a_title_that_puts_the_gains_in_doubt_is_refused(read, above, between, c
         read(f"{above}\nLeft\ninput,500,2000\n50,10,30\n{between}\n65,5,20\n")
 
 
-def test_a_row_of_targets_is_not_mixed_with_measured_gains():
+def test_a_row_of_targets_is_not_mixed_with_measured_gains(given):
     text = "ear,type,input,500,2000\nR,target,50,10,30\nR,measured,65,5,20"
-    gains = gains_in(clinic_sheets(text))
+    gains = given(text)
     assert list(gains.gains_db.values()) == [5, 20]
     assert gains.skipped[0].startswith("line 2")
 
@@ -234,7 +235,7 @@ def test_a_row_of_targets_is_not_mixed_with_measured_gains():
         ("REIG\nRight,250,4000\n65,10,\nREAG\nRight,250,4000\n65,,34\n", "Aided gain"),
     ],
 )
-def test_real_ear_values_are_converted_and_the_assumption_is_given(text, assumed):
+def test_real_ear_values_are_converted_and_the_assumption_is_given(given, text, assumed):
     reading = given(text)
     assert reading.gains_db == {("right", 65, 250): 10, ("right", 65, 4000): 20}
     (caution,) = reading.cautions
@@ -247,14 +248,171 @@ def test_the_chosen_quantity_applies_only_where_none_is_named():
     assert pasted_gains("REIG\t250\t500\n80\t10\t12", corner, chosen).gains_db[corner] == 10
 
 
-def test_targets_are_read_with_a_caution_and_give_way_to_measurements():
+def test_targets_are_read_with_a_caution_and_give_way_to_measurements(given):
     targets = "Target gain\near,input,500,2000\nR,50,10,30\n"
-    assert "targets (line 1" in given(targets).cautions[0]
+    assert "targets (line 3" in given(targets).cautions[0]
     both = given(f"{targets}Measured\nR,65,5,20\n")
     assert (list(both.gains_db.values()), both.cautions) == ([5, 20], [])
-    assert both.skipped == ["line 3: line 1 says that it is a target"]
+    assert both.skipped == ["line 3: it is a target"]
 
 
 def test_a_pasted_row_off_the_grid_stays_one_row():
     pasted = pasted_gains("\t750\t2000\n65\t10\t30\n", Cell(Ear.LEFT, 50, 250))
     assert {cell.input_db_spl for cell in pasted.gains_db} == {65}
+
+
+def curve(gains_db, ear, level):
+    return [db for cell, db in sorted(gains_db.items()) if cell[:2] == (ear, level)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("55,10,24\nL,65,8,20\nL,75,5,15", {50: [11, 26], 65: [8, 20], 80: [3.5, 12.5]}),
+        ("55,10,24\nL,75,6,14", {50: [11, 26.5], 65: [8, 19], 80: [5, 11.5]}),
+        ("40,20,30\nL,65,10,20", {50: [16, 26], 65: [10, 20]}),
+        ("65,10,20\nL,70,9,18", {65: [10, 20], 80: [8, 16]}),
+        ("60,8,20", {65: [8, 20]}),
+    ],
+)
+def test_other_input_levels_are_converted_and_that_is_said(given, rows, expected):
+    read = given(f"ear,input,500,2000\nL,{rows}\n")
+    levels = {cell.input_db_spl for cell in read.gains_db}
+    assert {level: curve(read.gains_db, "left", level) for level in levels} == expected
+    assert "converted" in read.cautions[0]
+
+
+def test_a_response_is_converted_at_the_level_that_was_played(given):
+    read = given("REAR\near,input,250,4000\nR,55,56.9,64.3\nR,75,76.9,84.3\nR,90,99,104\n")
+    assert [curve(read.gains_db, "right", level) for level in (50, 65, 80)] == [[10, 20]] * 3
+    assert "90 dB input" in read.skipped[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "REAR for speech at 65 dB SPL\near,250,4000\nright,66.9,74.3\n",
+        "Aided response (ISTS 65 dB), 3 May 2026\near,0.25,4\nright,66.9,74.3\n",
+        "Input level,65\nHz,Right REAR\n250,66.9\n4000,74.3\n",
+        "Insertion gain, 65 dB input\nHz,Right\n250,10\n4000,20\n",
+        "Right G65\n250,4000\n10,20\n",
+        "REIG 65,250,4000\nright,10,20\n",
+        "ear,G65_250,G65_4000\nright,10,20\n",
+        ",Right,,Left,\nHz,50,65,50,65\n250,,10,,\n4000,,20,,\n",
+        "Own aids (65 dB SPL), right ear: REAR\nFrequency,dB SPL\n250,66.9\n4000,74.3\n",
+        ",Right,,Left,\ninput,250,4000,250,4000\n65,10,20,,\n",
+        "ear,input,frequency,value\nR,65,250,10\nR,65,4000,20\n",
+        "ear,input,freq,gain\nR,65,250,10\n,,4000,20\n",
+    ],
+)
+def test_the_input_level_may_stand_in_a_title_or_a_heading(given, text):
+    read = given(text)
+    assert read.gains_db == {("right", 65, 250): 10, ("right", 65, 4000): 20}
+    assert not read.skipped
+
+
+@pytest.mark.parametrize("title", ["PTA 55 dB", "Age,65", "Speech at 50 dB and at 80 dB"])
+def test_another_number_in_a_title_is_no_input_level(given, title):
+    with pytest.raises(InputError, match="no input level"):
+        given(f"{title}\near,250,4000\nright,10,20\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "patient,ear,input,500,1000\nAmber,R,65,6,14\nBirch,L,65,12,27\n",
+        "Kürzel,ear,input,500,1000\nAmber,R,65,6,14\n,R,80,oops,9\nBirch,L,65,12,27\n",
+        "ear,input,500,1000,dome\nR,65,6,14,open\nL,65,12,27,birch\n",
+        "Patient: Amber\near,input,500,1000\nR,65,6,14\nPatient: Birch\nL,65,12,27\n",
+        "x,ear,Hz,G65\nAmber,R,500,6\nBirch,L,500,12\nAmber,R,1000,14\nBirch,L,1000,27\n",
+    ],
+)
+def test_rows_that_differ_in_something_unused_are_not_merged(given, text):
+    with pytest.raises(InputError, match=r"2 sets of gains.*--which"):
+        given(text)
+    assert given(text, "birch").gains_db == {("left", 65, 500): 12, ("left", 65, 1000): 27}
+    with pytest.raises(InputError, match="no sets of gains that match 'Cedar'"):
+        given(text, "Cedar")
+
+
+@pytest.mark.parametrize("title", ["Audiogram", "Gain for loud sounds"])
+def test_a_titles_input_level_ends_at_a_title_that_is_not_understood(given, title):
+    read = given(f"REIG at 65 dB\near,250,4000\nR,10,20\n{title}\nL,40,50\n")
+    assert list(read.gains_db.values()) == [10, 20]
+    assert read.skipped[0].startswith("line 5")
+
+
+def test_a_gain_far_from_both_neighbours_is_named_and_not_used(given):
+    read = given("ear,input,500,1000,2000\nR,65,8,75,20\n")
+    assert list(read.gains_db.values()) == [8, 20]
+    assert "1000 Hz: a gain of 75 dB" in read.skipped[0]
+
+
+def test_pasted_rows_of_two_people_are_not_merged():
+    text = "who\tear\tinput\t500\t1000\nAmber\tR\t65\t6\t14\nBirch\tL\t65\t12\t27"
+    with pytest.raises(InputError, match="'who Amber' and 'who Birch'"):
+        pasted_gains(text, Cell(Ear.RIGHT, 50, 250))
+
+
+def test_sheets_are_merged_only_if_their_names_are_understood(tmp_path):
+    def book_of(*titles):
+        book = openpyxl.Workbook()
+        book.active.append(["ear", 500, 1000])
+        book.active.append(["right", 40, 45])
+        for title, ear in zip(titles, Ear, strict=True):
+            for cells in (["ear", "input", 500, 1000], [ear.value, 65, 6, 14]):
+                (book[title] if title in book else book.create_sheet(title)).append(cells)
+        book.save(tmp_path / "gains.xlsx")
+        return tmp_path / "gains.xlsx"
+
+    assert len(read_gains(book_of("Own aid right", "Own aid left")).gains_db) == 4
+    with pytest.raises(InputError, match="'sheet visit 1', 'sheet visit 2'"):
+        read_gains(book_of("Visit 1", "Visit 2"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",ear,input,500,1000\n0,R,65,6,14\n1,L,65,12,27\n",
+        "patient,ear,input,500,1000\nAmber,R,65,6,14\n,L,65,12,27\n",
+        "ear,speech,input,500,1000\nR,average,65,6,14\nL,loud,80,12,27\n",
+        "Hz,Right 65,Left 65,Right MPO,SD\n500,6,12,100,1.5\n1000,14,27,100,2.5\n",
+    ],
+)
+def test_a_column_that_tells_no_sets_apart_needs_no_choice(given, text):
+    assert sorted(given(text).gains_db.values()) == [6, 12, 14, 27]
+
+
+def test_each_person_keeps_their_own_targets(given):
+    rows = "A,target,R,65,9,19\nA,measured,R,65,6,14\nB,target,R,65,15,30\nB,measured,R,65,12,27"
+    read = given(f"who,type,ear,input,500,1000\n{rows}", "B")
+    assert [list(each.values()) for each in (read.gains_db, read.targets_db)] == [
+        [12, 27],
+        [15, 30],
+    ]
+
+
+def test_targets_beside_a_response_are_responses_and_their_faults_bar_nothing(given):
+    text = "Hz,Right REAR 65,Right target 65\n250,66.9,68.9\n4000,74.3,{}\n"
+    assert list(given(text.format(79.3)).targets_db.values()) == [12, 25]
+    faulty = given(text.format(999))
+    assert (list(faulty.gains_db.values()), faulty.targets_db) == ([10, 20], {})
+    assert "999" in faulty.skipped[-1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [("L,65,0,0", 2), ("R,50,0,0", 2), ("R,80,0,0", 2), ("L,65,4,9\nL,80,0,0", 6)],
+)
+def test_a_curve_of_zeros_is_named_unless_compression_explains_it(given, rows, kept):
+    read = given(f"ear,input,500,1000\nR,65,16,28\n{rows}\n")
+    assert len(read.gains_db) == kept
+    assert ["all zeros" in note for note in read.skipped] == [True] * (kept == 2)
+
+
+def test_levels_in_db_spl_are_not_taken_for_gains_by_default(given):
+    text = "ear,input,250,4000\nR,65,66.9,74.3\n"
+    with pytest.raises(InputError, match="may be levels in dB SPL"):
+        given(text)
+    assert list(given(text, "", Quantity.AIDED_RESPONSE).gains_db.values()) == [10, 20]
+    assert "dB SPL" in given("ear,input,250,4000\nR,65,45,52\n").cautions[0]

@@ -181,7 +181,7 @@ def test_the_gain_table_holds_every_goal_and_opens_only_for_one(records, tmp_pat
         tables = completed(read_gains(path).gains_db)
         assert np.allclose([tables[ear].array for ear in EARS], wanted_db)
     path.write_text("\n".join([header, *lines]))
-    with pytest.raises(InputError, match="several goals"):
+    with pytest.raises(InputError, match=r"sets of gains.*'goal "):
         read_gains(path)
 
 

@@ -26,7 +26,7 @@ from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows
 from tuner.reports.phrases import plain
 
 if TYPE_CHECKING:
-    from tuner.readers.gains.file import ImportedGains
+    from tuner.readers.gains.readings import ImportedGains
 
 Which = Annotated[
     str, typer.Option(metavar="TEXT", help="The code, the date or both, if the file holds several.")

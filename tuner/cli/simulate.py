@@ -12,7 +12,7 @@ from tuner.cli.options import CouplingName, Data, Json
 from tuner.cli.printing import print_json, print_table, remark
 from tuner.cli.sessions import write_export
 from tuner.devices.device import DEFAULT_DEVICE, Setting, load_device
-from tuner.errors import InputError
+from tuner.errors import InputError, naming
 from tuner.readers.tables.rows import number, tidy
 
 if TYPE_CHECKING:
@@ -77,8 +77,8 @@ def simulate(
         raise InputError("A goal chooses its own controls: give --goal or --device, not both")
     if (code or apply) and not data:
         raise InputError("--patient and --apply keep a record between visits: give --data too")
-    if which and not audiogram:
-        raise InputError("--which chooses among the audiograms in a file: give --audiogram too")
+    if which and not (audiogram or gains):
+        raise InputError("--which chooses within a file: give --audiogram too, or --gains")
     wanted, tuned = _wanted(ideal or []), load_device(device)
     player = DevicePlayer(worn=False) if play else SilentPlayer()
     with tempfile.TemporaryDirectory() as scratch, Store(data or Path(scratch)) as store:
@@ -119,17 +119,19 @@ def _with_files(
 ) -> "Hearing":
     """Gains that are on record already are not entered again, over what has been applied since."""
     from tuner.hearing.audiology.present_gains import completed, ears_with_medium_only
-    from tuner.readers.gains.file import read_gains
+    from tuner.readers.gains.file import list_gains, one_of
     from tuner.storage.fittings import latest
     from tuner.validation import revised
 
-    if audiogram:
-        imported = read_for_fitting(audiogram, which)
+    with naming(gains):
+        sets = list_gains(gains) if gains else {}
+        read = one_of(sets, which if len(sets) > 1 else "") if sets else None
+    if audiogram:  # An analyser's session holds one audiogram, however many sets of gains.
+        imported = read_for_fitting(audiogram, "" if audiogram == gains else which)
         hearing = revised(hearing, audiogram=imported.audiogram)
         for note in notes_on(imported):
             remark(note)
-    if gains:
-        read = read_gains(gains)
+    if read:
         for note in notes_on(read):
             remark(note)
         tables = completed(read.gains_db)

@@ -18,6 +18,10 @@ from tuner.hearing.audiology.gain_table import (
 from tuner.hearing.audiology.quantities import Quantity
 from tuner.hearing.levels import on_log_frequency
 
+ANALYSER_LEVELS_DB_SPL = range(40, 81)
+"""Speech is measured at these levels. A louder test is usually a sweep for the maximum output."""
+_FURTHEST_DB = 10
+_SPIKE_DB = 30
 _FEWEST_FREQUENCIES = 2
 _RARE_GAIN_DB = 45
 """Few aids give more than this at most frequencies, but an aided response usually reads more."""
@@ -53,10 +57,43 @@ def reading_db(gain_db: float, cell: Cell, quantity: Quantity) -> float:
     return round(gain_db + quantity.unaided_db(cell.input_db_spl, cell.frequency_hz), 2)
 
 
-def resembles_a_response(gains_db: Mapping[Cell, float]) -> bool:
+def resembles_a_response(gains_db: Mapping[Cell, float], over_db: float = _RARE_GAIN_DB) -> bool:
     """Say whether an ear's gains are possible, but so high that they may be levels in dB SPL."""
     by_ear = ([db for cell, db in gains_db.items() if cell.ear is ear] for ear in Ear)
-    return any(np.median(each) > _RARE_GAIN_DB for each in by_ear if each)
+    return any(np.median(each) > over_db for each in by_ear if each)
+
+
+def spikes(gains_db: Mapping[Cell, float]) -> list[Cell]:
+    """Give the cells whose gain is far above, or far below, both of its close neighbours."""
+    cells, found = sorted(gains_db), []
+    for low, cell, high in zip(cells, cells[1:], cells[2:], strict=False):
+        steps_db = sorted(gains_db[cell] - gains_db[each] for each in (low, high))
+        are_close = low[:2] == high[:2] and high.frequency_hz <= 4 * low.frequency_hz
+        if are_close and (steps_db[0] >= _SPIKE_DB or steps_db[1] <= -_SPIKE_DB):
+            found.append(cell)
+    return found
+
+
+def at_usual_levels(gains_db: Mapping[Cell, float]) -> dict[Cell, float]:
+    """Convert gains for inputs such as 55 and 75 dB SPL to the table's levels that lie near them.
+
+    Gain follows the line between neighbouring levels, and goes on past them for no further than
+    they lie apart. With only one level, it is taken unchanged for the nearest of the table's.
+    """
+    usual_db = {
+        cell: db for cell, db in gains_db.items() if cell.input_db_spl in INPUT_LEVELS_DB_SPL
+    }
+    for ear, given, hz in [cell for cell in gains_db if cell not in usual_db]:
+        levels = [each for each in ANALYSER_LEVELS_DB_SPL if (ear, each, hz) in gains_db]
+        near = sorted(INPUT_LEVELS_DB_SPL, key=lambda level: abs(level - given))[:1]
+        points = np.array([(each, gains_db[Cell(ear, each, hz)]) for each in levels])
+        if len(points) > 1:
+            near = [each for each in INPUT_LEVELS_DB_SPL if abs(each - given) <= _FURTHEST_DB]
+            points = np.pad(points, ((1, 1), (0, 0)), "reflect", reflect_type="odd")
+        usual_db |= {
+            Cell(ear, each, hz): round(float(np.interp(each, *points.T)), 2) for each in near
+        }
+    return usual_db
 
 
 def completed(gains_db: Mapping[Cell, float]) -> dict[Ear, GainTable]:

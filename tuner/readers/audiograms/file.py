@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tuner.errors import InputError, naming
+from tuner.readers import verifit
 from tuner.readers.audiograms.exports import apple_health, clarity, equinox, noah
 from tuner.readers.audiograms.exports.parsing import parse_json, parse_xml
 from tuner.readers.audiograms.listing import (
@@ -24,6 +25,7 @@ _XML_READERS: dict[str, Callable[[Element], list[ListedAudiogram]]] = {
     "Patients": noah.read_export,
     "HealthData": apple_health.read_export,
     "SaData": equinox.read_sessions,
+    verifit.ROOT: verifit.audiograms_in,
 }
 
 

@@ -1,10 +1,11 @@
-"""Tell from the words in a table of gains which quantity it holds, and for which ear."""
+"""Tell from the words in a table of gains what it holds, for which ear and input level."""
 
 import re
+from functools import lru_cache
 
-from tuner.errors import InputError
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audiogram import LOWEST_HZ, Ear
 from tuner.hearing.audiology.quantities import Quantity
+from tuner.readers.gains.readings import measure_of
 from tuner.readers.tables.notation import (
     BOTH_EARS,
     EAR_HEADINGS,
@@ -12,23 +13,40 @@ from tuner.readers.tables.notation import (
     ear_word,
     words,
 )
+from tuner.readers.tables.rows import number
 
 INPUT_HEADINGS = {"input", "level", "spl", "pegel"}
 GAIN_HEADINGS = {"gain", "reig", "ig", "reag", "rear", "response"}
+COUPLER = r"\w*couplers?|kuppler\w*|coupleur|cc|ccm|simulator|test ?box"
+TARGETS = r"targets?|prescribed|ziel\w*|cibles?"
+MEASURED = r"measured|actual|achieved|worn"
+OWNERS = r"patient|name|client|subject|id|date|visit|program\w*|goal"
+"""These words say whose gains follow, or which of their fits."""
+_INPUTS_DB_SPL = {"soft": 50, "medium": 65, "moderate": 65, "average": 65, "loud": 80}
 _BESIDE_AN_EAR = {
-    *EAR_HEADINGS,
-    *FREQUENCY_HEADINGS,
-    *INPUT_HEADINGS,
-    *GAIN_HEADINGS,
-    *("insertion", "gains", "g", "db", "dbspl", "hearing", "aid", "speech", "in", "at", "for"),
-    *("aided", "soft", "medium", "moderate", "average", "loud"),
+    *(EAR_HEADINGS | FREQUENCY_HEADINGS | INPUT_HEADINGS | GAIN_HEADINGS | set(_INPUTS_DB_SPL)),
+    *(
+        "insertion",
+        "gains",
+        "g",
+        "db",
+        "dbspl",
+        "hearing",
+        "aid",
+        "aided",
+        "speech",
+        "in",
+        "at",
+        "for",
+    ),
 }
-_IN_A_HEADING = {*_BESIDE_AN_EAR, "measured", "real", "open", "worn", "ists", "signal"}
+_IN_A_HEADING = {*_BESIDE_AN_EAR, "real", "open", "ists", "signal", "value"}
 _LONGEST_ABBREVIATION = 2
 _COUPLER_MODEL = re.compile(r"\bHA-[12]\b|\b(2|0[.,]4) ?cm3\b")
 _RELATIVE_TO = re.compile(r"(dB|[Gg]ain) re\b")
-
-
+_INPUT_IN_PROSE = re.compile(
+    r"(?i)\b(at|for|input|speech|ists)\W*\d\d ?db|db( ?spl)? (input|speech)"
+)
 _NAMES = {
     Quantity.AIDED_GAIN: r"\w*reag|aided gain|in situ",
     Quantity.AIDED_RESPONSE: (
@@ -36,53 +54,60 @@ _NAMES = {
     ),
     Quantity.INSERTION_GAIN: r"insertion|reig|ig",
 }
-_COUPLER = r"\w*couplers?|kuppler\w*|coupleur|cc|ccm|simulator|test ?box"
 _OTHER = (
     r"mpo|[os]spl|re[uo][gr]|recd|unaided|db ?hl|thresholds?|ucls?|ratios?|total"
     r"|functional gain|gain (changes?|differences?)"
 )
 
 
-def _says(names: str, text: str) -> bool:
+@lru_cache(maxsize=4096)
+def says(names: str, text: str) -> bool:
     return bool(re.search(rf"\b({names})\b", " ".join(words(_COUPLER_MODEL.sub("coupler", text)))))
 
 
-def quantities_in(text: str, place: str) -> list[Quantity]:
-    """Coupler gain has no known conversion, so a mention of it refuses the whole file."""
-    if _says(_COUPLER, text):
-        raise InputError(
-            f"{place} speaks of coupler gain, which cannot be converted: give real-ear values alone"
-        )
-    return [quantity for quantity, names in _NAMES.items() if _says(names, text)]
+def quantities_in(text: str) -> list[Quantity]:
+    return [quantity for quantity, names in _NAMES.items() if says(names, text)]
 
 
-def quantity_in(text: str, place: str) -> Quantity | None:
-    """Give the one quantity that a text names, and refuse a text that names several."""
-    named = quantities_in(text, place)
-    if len(named) > 1:
-        raise InputError(f"{place} speaks of {' and '.join(named)}: name only what the numbers are")
-    return named[0] if named and not names_something_else(text) else None
+def quantity_in(text: str) -> Quantity | None:
+    """Give the quantity that a text names, if it names one and nothing else."""
+    named = quantities_in(text)
+    return named[0] if len(named) == 1 and not names_something_else(text) else None
+
+
+def measure_in(text: str) -> str:
+    return measure_of(quantity_in(text), says(TARGETS, text))
 
 
 def names_something_else(text: str) -> bool:
     """Tell whether a text is about numbers that say nothing of gain, such as the aid's MPO."""
-    if _says(_NAMES[Quantity.INSERTION_GAIN], text):
+    if says(_NAMES[Quantity.INSERTION_GAIN], text):
         return False
-    is_output = _says("output", text) and not _says(_NAMES[Quantity.AIDED_RESPONSE], text)
-    return is_output or _says(_OTHER, text)
+    is_output = says("output", text) and not says(_NAMES[Quantity.AIDED_RESPONSE], text)
+    return is_output or says(_OTHER, text)
 
 
-def names_targets(text: str) -> bool:
-    return _says(r"targets?|prescribed|ziel\w*|cibles?", text)
+def unknown_words(text: str) -> list[str]:
+    """Give the words that a heading of gains would not have, such as the first of ``Visit 2``."""
+    others = (word for word in words(text) if not (ear_word(word) or word in _IN_A_HEADING))
+    return [word for word in others if not says(f"{TARGETS}|{MEASURED}", word)]
 
 
-def names_measurements(text: str) -> bool:
-    return _says(r"measured|actual|achieved|worn", text)
+def input_in(cell: str) -> int | None:
+    """Read an input level such as ``65``, ``G65``, ``65 dB SPL`` or ``medium``."""
+    if found := re.findall(r"\d+(?:[.,]\d+)?", cell):
+        value = number(found[0]) if len(found) == 1 else None
+        return int(value) if value and value.is_integer() and 20 < value < LOWEST_HZ else None
+    return next((_INPUTS_DB_SPL[word] for word in words(cell) if word in _INPUTS_DB_SPL), None)
 
 
-def is_understood(heading: str) -> bool:
-    """Tell whether a heading has only the words of a column of gains, unlike ``Visit 2``."""
-    return all(ear_word(word) or word in _IN_A_HEADING for word in words(heading))
+def input_in_title(title: str) -> int | None:
+    """The level in ``REAR at 65 dB`` is an input level, and that in ``PTA 55 dB`` is not."""
+    if not unknown_words(title):
+        return input_in(title)
+    found = re.findall(r"(?i)\b\d\d ?db", title)
+    is_input = len(found) == 1 and (quantities_in(title) or _INPUT_IN_PROSE.search(title))
+    return input_in(found[0]) if is_input else None
 
 
 def ear_labelled(label: str) -> Ear | None:
@@ -125,3 +150,15 @@ def ears_mentioned(text: str) -> set[Ear]:
     """Return the ears that are named in full. Abbreviations may be words or initials."""
     spelled = (word for word in words(text) if len(word) > _LONGEST_ABBREVIATION)
     return {ear for word in spelled if (ear := ear_word(word))}
+
+
+def shows_an_ear(heading: str, cell: str) -> bool:
+    """Under a heading such as ``Tester``, AS is someone's initials."""
+    about_ears = not unknown_words(heading) or EAR_HEADINGS & set(words(heading))
+    is_plain = about_ears or ears_mentioned(cell) or cell.upper() in ("R", "L")
+    return bool(is_plain and ear_labelled(cell))
+
+
+def is_label(cell: str) -> bool:
+    """Tell whether a cell says only what Tuner takes from it, as ``Left REAR`` and ``soft`` do."""
+    return says(TARGETS, cell) or not (unknown_words(cell) or re.search(r"\d", cell))

@@ -3,13 +3,18 @@
 from dataclasses import replace
 
 from tuner.errors import InputError
-from tuner.hearing.audiology.audiogram import LOWEST_HZ
+from tuner.hearing.audiology.audiogram import LOWEST_HZ, Ear
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.hearing.audiology.present_gains import CELLS, Cell, in_cells
 from tuner.hearing.audiology.quantities import Quantity
-from tuner.readers.gains.file import ImportedGains, gains_in
-from tuner.readers.tables.notation import is_blank, parse_gain_db
-from tuner.readers.tables.rows import clinic_sheets, number, tidy
+from tuner.readers.gains.labels import ear_after
+from tuner.readers.gains.mapping import propose
+from tuner.readers.gains.readings import ImportedGains, parse_gain_db
+from tuner.readers.gains.tables import gain_sets
+from tuner.readers.tables.grid import grid_of
+from tuner.readers.tables.mapping import Corrections
+from tuner.readers.tables.notation import is_blank
+from tuner.readers.tables.rows import number, tidy
 
 _STEEPEST_FALL_DB = 20
 
@@ -26,7 +31,15 @@ def pasted_gains(
     if not text.strip():
         raise InputError("There is nothing to paste: copy the gains first")
     if _has_headings(rows):
-        imported = gains_in(clinic_sheets(text), corner.ear, chosen)
+        names_ear = any(ear_after(" ".join(cells), e) is not e for cells in rows for e in Ear)
+        mapping = propose(grid_of(text), Corrections())
+        sets = gain_sets(mapping, chosen, ear=None if names_ear else corner.ear)
+        if len(sets) > 1:
+            listed = " and ".join(repr(label[:60]) for label in list(sets)[:2])
+            raise InputError(
+                f"The rows differ, as {listed}: copy one set, or leave that column out"
+            )
+        imported = sets.popitem()[1]()
         gains_db = in_cells(imported.gains_db)
         ears = {cell.ear for cell in gains_db}
         return replace(imported, gains_db=gains_db, replaces=[c for c in CELLS if c.ear in ears])

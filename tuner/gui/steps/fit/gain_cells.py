@@ -23,7 +23,7 @@ from tuner.hearing.audiology.present_gains import (
     resembles_a_response,
 )
 from tuner.hearing.audiology.quantities import Quantity
-from tuner.readers.tables.notation import parse_gain_db
+from tuner.readers.gains.readings import parse_gain_db
 from tuner.reports import phrases
 
 

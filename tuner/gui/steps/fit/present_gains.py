@@ -115,7 +115,7 @@ class PresentGainsDialog(QDialog):
 
     def _offer(self, path: Path) -> None:
         """A file that would replace nothing, and needs no remark, goes straight in."""
-        imported = wait_for_file(self, partial(read_gains, path, self._table.quantity))
+        imported = wait_for_file(self, partial(read_gains, path, "", self._table.quantity))
         gains_db = dict.fromkeys(CELLS) | in_cells(imported.gains_db)
         take = partial(self._table.fill, gains_db, imported.names_quantity)
         notes = imported.skipped, imported.cautions
