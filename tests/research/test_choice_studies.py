@@ -18,8 +18,7 @@ def _in_this_process():
 
 
 def table(findings):
-    (found,) = findings.tables
-    return [dict(zip(found.header, row, strict=True)) for row in found.rows]
+    return [dict(zip(findings.header, row, strict=True)) for row in findings.rows]
 
 
 def mean(cell):
@@ -60,6 +59,6 @@ def test_chosen_answers_are_worth_more_than_random_ones():
 
 def test_lemma_1_ranks_trials_as_the_exact_criterion_does_and_chance_does_not():
     findings = criteria.run(ReplayStudy(PEOPLE[:6], "Simulated", laplace, folds=0))
-    correlations = {name: mean(cell) for name, cell in findings.tables[0].rows}
+    correlations = {name: mean(cell) for name, cell in findings.rows}
     assert correlations["d-optimal"] > 0.85
     assert abs(correlations["random"]) < 0.2

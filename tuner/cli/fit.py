@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tuner.cli.fit_summary import print_summary
 from tuner.cli.options import Columns, Features, Json, PosteriorName, Types, listed, named_columns
 from tuner.cli.printing import print_json, showing_progress
 from tuner.errors import InputError
 from tuner.inference.posteriors.approximations import DEFAULT_APPROXIMATION
 from tuner.readers.files import write_bytes
+from tuner.readers.tables.writing import as_text, csv_bytes
 
 if TYPE_CHECKING:
-    from tuner.research.fitting.fitted import Fitted, Table
+    from tuner.research.fitting.fitted import Answers, Fitted, Person
 
 app = typer.Typer(help="Fit the hierarchical model to a CSV or XLSX file, and summarise it.")
 
@@ -44,7 +44,7 @@ def choices(
     figure: Picture = None,
     as_json: Json = False,
 ) -> None:
-    """Fit choices, from a row for each option, for each trial, or for each pair."""
+    """Fit choices, from a row for each option, for each trial or for each pair, or a matrix."""
     from tuner.readers.observations.choices import ChoiceTable
     from tuner.research.fitting.choices import fit_table
 
@@ -67,7 +67,7 @@ def ratings(
     figure: Picture = None,
     as_json: Json = False,
 ) -> None:
-    """Fit ratings, from a row for each."""
+    """Fit ratings, from a row for each, or from a column for each condition."""
     from tuner.readers.observations.ratings import RatingTable
     from tuner.research.fitting.ratings import fit_table
 
@@ -97,16 +97,19 @@ class _Wanted:
             if not path.parent.is_dir():
                 raise InputError(f"{path}: its folder does not exist: choose another place")
 
-    def deliver(self, fitted: "Fitted[Table]", asked: "Table | None") -> None:
-        from tuner.research.fitting.outputs import people_csv, weights_figure
+    def deliver(self, fitted: "Fitted[Answers]", asked: "Answers | None") -> None:
+        from tuner.cli.fit_summary import print_summary
+        from tuner.research.fitting.figure import weights_figure
 
+        for note in asked.account.notes if asked else ():
+            typer.echo(f"{self.new}: {note}", err=True)
         held_out = fitted.held_out(asked) if asked else None
         if asked and not (held_out or self.output):
             raise InputError(f"{self.new}: has no answers to score: add --output for predictions")
         if asked and self.output:
             write_bytes(self.output, asked.with_predictions(fitted.predictions(asked)))
         if self.people:
-            write_bytes(self.people, people_csv(fitted.by_person()))
+            write_bytes(self.people, _people_csv(fitted.by_person()))
         if self.figure:
             file_format = self.figure.suffix[1:].lower()
             write_bytes(self.figure, weights_figure(fitted.estimates, fitted.effect, file_format))
@@ -114,3 +117,13 @@ class _Wanted:
             print_json({**fitted.summary(), **({"held_out": held_out} if held_out else {})})
         else:
             print_summary(fitted, held_out)
+
+
+def _people_csv(people: "list[Person]") -> bytes:
+    """Writes the result of ``by_person``. A weight that cannot be known is blank."""
+    rows = [["subject", "type", "type_probability", *map(as_text, people[0]["weights"])]]
+    for each in people:
+        numbers = (each["type"], each["type_probability"], *each["weights"].values())
+        cells = ["" if number is None else f"{number:.6g}" for number in numbers]
+        rows.append([as_text(each["subject"]), *cells])
+    return csv_bytes(rows)

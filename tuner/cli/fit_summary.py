@@ -1,20 +1,17 @@
 """Prints a fit's summary in words and tables."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import typer
 
 from tuner.cli.printing import print_table
 from tuner.reports.phrases import counted
-from tuner.research.fitting.summary import Score, Summary, Weight
-
-if TYPE_CHECKING:
-    from tuner.research.fitting.fitted import Fitted, Table
+from tuner.research.fitting.estimates import Weight
+from tuner.research.fitting.fitted import Answers, Fitted, HeldOut, Summary
 
 
-def print_summary(fitted: "Fitted[Table]", held_out: Score | None) -> None:
-    summary: Summary = fitted.summary()
+def print_summary(fitted: Fitted[Answers], held_out: HeldOut | None) -> None:
+    summary = fitted.summary()
     opening = [fitted.table.layout, *_counts(summary, fitted.answer), *_quality(summary, held_out)]
     typer.echo("\n".join(opening))
     _print_weights(summary, fitted.effect)
@@ -36,26 +33,21 @@ def _print_weights(summary: Summary, effect: str) -> None:
         )
 
 
-def print_left_out(left_out: Mapping[str, int]) -> None:
-    for line in _left_out(left_out):
-        typer.echo(line)
-
-
 def _counts(summary: Summary, answer: str) -> Iterator[str]:
     people = "1 person" if summary["people"] == 1 else f"{summary['people']} people"
     ties = f", {counted(summary['ties'], 'tie')}" if summary.get("ties") else ""
     yield f"{people}, {counted(summary['trials'], answer)}{ties}."
-    yield from _left_out(summary["left_out"])
+    yield from left_out(summary["left_out"])
     if summary["unused"]:
         yield f"Not used as features: {', '.join(summary['unused'])}."
 
 
-def _left_out(counts: Mapping[str, int]) -> Iterator[str]:
+def left_out(counts: Mapping[str, int]) -> Iterator[str]:
     if reasons := [f"{why} ({count})" for why, count in counts.items() if count]:
         yield f"Left out: {', '.join(reasons)}."
 
 
-def _quality(summary: Summary, score: Score | None) -> Iterator[str]:
+def _quality(summary: Summary, score: HeldOut | None) -> Iterator[str]:
     ending = "converged" if summary["converged"] else "did not converge, so distrust its figures"
     yield f"Listener types: {len(summary['types'])}."
     yield f"Log-likelihood: {summary['log_likelihood']:.2f}. The fit {ending}."

@@ -27,7 +27,7 @@ Columns = Annotated[
     typer.Option(
         metavar="ROLE=HEADING",
         help="As in subject=observer. The roles are subject, trial, option, chosen, rating, "
-        "condition, first, second and codes.",
+        "condition, first, second, count, ignored, codes and scale.",
     ),
 ]
 Types = Annotated[str, typer.Option(metavar="N|auto", help="The number of listener types.")]

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tuner.cli.fit_summary import print_left_out
 from tuner.cli.options import Columns, Features, PosteriorName, Types, listed, named_columns
 from tuner.cli.printing import print_table
 from tuner.errors import InputError
@@ -14,6 +13,7 @@ from tuner.inference.posteriors.approximations import DEFAULT_APPROXIMATION
 from tuner.readers.files import write_bytes
 
 if TYPE_CHECKING:
+    from tuner.readers.observations.responses import Responses
     from tuner.research.studies.findings import Findings
 
 app = typer.Typer(help="Run an experiment, and write its figures and its table.")
@@ -58,7 +58,7 @@ def choice_study(
     if file:
         table = ChoiceTable.read(file, listed(features), named_columns(column))
         people, source = list(table.people.values()), file.name
-        print_left_out({**table.left_out, "ties": count_ties(people)})
+        _say_how_read(table, ties=count_ties(people))
     else:
         people, source = simulated.simulated_people(seed), simulated.SOURCE
     count = type_count(types, len(people), people[0].options.shape[-1])
@@ -94,7 +94,7 @@ def multitask(
     rated = None
     if file:
         known = RatingTable.read(file, listed(features), named_columns(column))
-        print_left_out(known.left_out)
+        _say_how_read(known)
         values = Scaling.of(known.values).applied(known.values)
         rated = Ratings(values, known.ratings, known.places_among(known.people))
     _make(output)
@@ -135,6 +135,13 @@ def tuning(
     _publish(tuning.run(names, listeners=listeners, answers=answers, seed=seed), output)
 
 
+def _say_how_read(table: "Responses", ties: int = 0) -> None:
+    from tuner.cli.fit_summary import left_out
+
+    for line in (table.layout, *left_out({**table.left_out, "ties": ties}), *table.account.notes):
+        typer.echo(line)
+
+
 def _criteria(text: str | None) -> list[str]:
     names = listed(text and text.lower())
     if unknown := [name for name in names if name not in CRITERIA]:
@@ -151,10 +158,8 @@ def _make(folder: Path) -> None:
 
 
 def _publish(findings: "Findings", folder: Path) -> None:
-    typer.echo(findings.source)
-    for table in findings.tables:
-        typer.echo()
-        print_table(table.header, table.rows)
+    typer.echo(f"{findings.source}\n")
+    print_table(findings.header, findings.rows)
     typer.echo()
     for name, content in findings.files():
         write_bytes(folder / name, content)

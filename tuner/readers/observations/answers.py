@@ -1,12 +1,13 @@
 """Work out which option each answer stands for, where a trial is one row."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tuner.errors import InputError
-from tuner.readers.observations.headings import ASKS_OF_ONE, SIDES, matches, spelled
-from tuner.readers.observations.roles import CODES, NO_ANSWER, Roles
-from tuner.readers.observations.table import listing
+from tuner.readers.observations.headings import ASKS_OF_ONE, SIDES, USUAL, matches, spelled
+from tuner.readers.observations.layout import NO_ANSWER, Layout
+from tuner.readers.observations.sifting import from_plugin
+from tuner.readers.observations.table import Observations, listing
 from tuner.readers.tables.rows import number
 
 NO_PREFERENCE = -1
@@ -21,7 +22,7 @@ _SYNONYMS = (("a", "left", "first", "l"), ("b", "right", "second", "r"))
 _KEYS = ("f j", "z m", "d k", "q p", "e i", "leftarrow rightarrow", "37 39", "70 74")
 """The first of each pair is the left-hand key. Up to version 6, jsPsych saved keys as numbers."""
 
-Coding = Mapping[str, int]
+_Codes = dict[str, int]
 
 
 def plain(answer: str) -> str:
@@ -42,65 +43,94 @@ def side_named(heading: str) -> str | None:
     return next(word for word in spelled(heading).split("_") if re.fullmatch(SIDES, word))
 
 
-def outcomes(
-    roles: Roles, heading: str, options: Sequence[str], names: Sequence[str]
-) -> list[int | None]:
+def outcomes(table: Observations, layout: Layout) -> list[int | None]:
     """Return the place of each row's chosen option, ``NO_PREFERENCE``, or ``None`` for no answer.
 
-    An answer is an option's label or number, or the name that the option has in that row. ``names``
-    heads a column of those for each option. All the readings that fit every row must agree.
+    An answer is an option's label or number, or the name that the option has in that row. All the
+    readings that fit every row must agree.
     """
-    table, texts = roles.table, roles.table.texts(heading)
+    heading, names = layout.roles["chosen"], option_names(layout)
+    texts = table.texts(heading)
     spellings = {text: plain(text) for text in set(texts)}
     answers = [spellings[text] for text in texts]
-    codings = _codings(roles, heading, options, set(answers) - NO_ANSWER - TIES)
+    said = set(answers) - NO_ANSWER - TIES
+    told = _told(layout, said)
+    codings = [told] if told is not None else _codings(table, heading, layout.options, said)
     readings = [[_read(answer, coding) for answer in answers] for coding in codings]
-    if names and CODES not in roles.given:
+    if names and told is None:
         by_heading = _places(list(map(plain, names)))
         readings.append([_read(answer, by_heading) for answer in answers])
         rows = zip(answers, zip(*map(table.texts, names), strict=True), strict=True)
         readings.append([_read(answer, _places(list(map(plain, row)))) for answer, row in rows])
     whole = [reading for reading in readings if _UNKNOWN not in reading]
-    if whole and ("first" in roles.given or all(reading == whole[0] for reading in whole)):
+    if whole and ("first" in layout.roles or all(reading == whole[0] for reading in whole)):
         return whole[-1]
     if whole and names:
-        raise roles.refusal(
-            f"it is not clear whether {heading} gives the condition's name or its place. If it is "
-            f"the place, give --column {CODES}=…,… and if it is the name",
-            "first",
-            "HEADING --column second=HEADING",
+        raise table.refusal(
+            f"it is not clear whether {heading} gives the condition's name or its place",
+            "--column codes=…,… for the place, or --column first=HEADING --column second=HEADING "
+            "for the name",
         )
     best = min(readings, key=lambda reading: reading.count(_UNKNOWN))
-    row = 0 if whole else best.index(_UNKNOWN)
-    raise InputError(
-        f"line {table.rows[row].line}: {heading} is {texts[row][:40]!r}, and it is not clear which "
-        f"option that means: give the answers that mean {' and '.join(options)}, in that order, "
-        f"and then any that means a tie, with --column {CODES}=…,… The answers are "
-        f"{listing(sorted(filter(None, spellings)))}. The headings are {listing(table.headings)}"
+    row, options = 0 if whole else best.index(_UNKNOWN), " and ".join(layout.options)
+    grades = sorted(value for value in map(number, said) if value is not None)
+    graded = ""
+    if len(layout.options) == 2 and len(grades) > 3:
+        ends = f"{grades[0]:g},{grades[-1]:g}"
+        graded = f"If they are graded, give the ends in that order, as in --column scale={ends}. "
+    raise table.fault(
+        row,
+        f"{heading} is {texts[row][:40]!r}, and it is not clear which option that means: give the "
+        f"answers that mean {options}, in that order, and then any that means a tie, with "
+        f"--column codes=…,… {graded}The answers are {listing(sorted(filter(None, spellings)))}. "
+        f"The headings are {listing(table.headings)}",
     )
 
 
-def _read(answer: str, coding: Coding) -> int | None:
+def option_names(layout: Layout) -> list[str]:
+    """Return a heading for each option that holds its name in each trial, if there are any."""
+    whole = {a: each for a, each in layout.attributes.items() if len(each) == len(layout.options)}
+    own = [a for pattern in USUAL["condition"] for a in whole if matches(pattern, a)]
+    return [whole[a][option] for a in (own or list(whole))[:1] for option in layout.options]
+
+
+def _told(layout: Layout, answers: set[str]) -> _Codes | None:
+    """Return what the user said that the answers mean, if they did."""
+    count = len(layout.options)
+    if scale := layout.scale:
+        if count != 2:
+            raise InputError("--column scale takes pairs only")
+        first, last = scale
+        shares = {a: (v - first) / (last - first) for a in answers if (v := number(a)) is not None}
+        return {
+            a: NO_PREFERENCE if s == 0.5 else round(s) for a, s in shares.items() if 0 <= s <= 1
+        }
+    if "codes" not in layout.roles:
+        return None
+    groups = [group.split("|") for group in layout.roles["codes"].split(",")]
+    places = enumerate(groups)
+    codes = {plain(c.strip()): p if p < count else NO_PREFERENCE for p, cs in places for c in cs}
+    if len(codes) != sum(map(len, groups)) or len(groups) - count not in (0, 1):
+        raise InputError(f"--column codes needs different answers for {listing(layout.options)}")
+    return codes
+
+
+def _read(answer: str, coding: _Codes) -> int | None:
     if (place := coding.get(answer, coding.get(bare(answer)))) is not None:
         return place
     return None if answer in NO_ANSWER else NO_PREFERENCE if answer in TIES else _UNKNOWN
 
 
-def _places(codes: Sequence[str]) -> dict[str, int]:
+def _places(codes: Sequence[str]) -> _Codes:
     return {code: place for place, code in enumerate(codes) if code}
 
 
-def _codings(roles: Roles, heading: str, options: Sequence[str], answers: set[str]) -> list[Coding]:
+def _codings(
+    table: Observations, heading: str, options: Sequence[str], answers: set[str]
+) -> list[_Codes]:
     """List the ways in which this column may stand for the options."""
     count, labels = len(options), [option.casefold() for option in options]
-    if CODES in roles.given:
-        codes = [plain(code.strip()) for code in roles.given[CODES].split(",")]
-        if len(set(codes)) != len(codes) or len(codes) - count not in (0, 1):
-            raise InputError(
-                f"--column {CODES} needs a different answer for each of {listing(options)}"
-            )
-        return [_places(codes[:count]) | dict.fromkeys(codes[count:], NO_PREFERENCE)]
-    codings: list[Coding] = [_places(labels)]
+    codings = [_places(labels)]
     sides = {word: place for place, words in enumerate(_SYNONYMS) for word in words}
     ordered = all(len(each) == 1 or each.isdigit() or each in sides for each in labels)
     if count == 2:
@@ -118,17 +148,10 @@ def _codings(roles: Roles, heading: str, options: Sequence[str], answers: set[st
             codings += map(_places, [("a", "b"), ("left", "right"), ("first", "second")])
     if ordered:
         from_zero = _places([str(n) for n in range(count)])
-        if _has_buttons(roles) and answers <= set(from_zero):
-            return [from_zero]
+        if any(from_plugin(table, "button-response")) and answers <= set(from_zero):
+            return [from_zero]  # jsPsych counts its buttons from 0.
         if count > 2 and answers == set(from_zero):
             codings.append(from_zero)
         if answers != {"1"}:  # Answers that are all 1 may as well count from 0, or mean "yes".
             codings.append(_places([str(n + 1) for n in range(count)]))
     return codings
-
-
-def _has_buttons(roles: Roles) -> bool:
-    """Tell whether the answers are jsPsych's buttons, which it counts from 0."""
-    table = roles.table
-    kinds = table.cells("trial_type") if table.has("trial_type") else []
-    return any(kind.casefold().endswith("button-response") for kind in set(kinds))

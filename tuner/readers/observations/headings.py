@@ -4,6 +4,7 @@ Each pattern is matched against a heading's words, as ``spelled`` joins them.
 """
 
 import re
+from collections.abc import Sequence
 
 from tuner.readers.tables.writing import MARK_HEADINGS
 
@@ -43,7 +44,7 @@ USUAL = {
     "subject": (
         "subject",
         f"({_PERSON})({_NUMBERED})?|(resp|ind|panel)_?id|pid|idcase",
-        "prolific_?p?id|session_uuid",
+        "prolific_?p?id|session_uuid|response_?id",
         "id",
         "(participant_)?e_?mail|run_id",
         "name",
@@ -76,8 +77,14 @@ USUAL = {
         f"({_SOUND})({_NUMBERED})?",
         f"(option|opt|alt|alternative|item|player|mode|label)({_NUMBERED})?",
     ),
+    "count": ("counts?|n|times|wins?|votes",),
+    "available": ("av|avail|available|availability",),
 }
-AVAILABLE = "av|avail|available|availability"
+DIVIDES = {
+    "subject": f"(site|lab|clinic|centre|center|study|cohort|group)({_NUMBERED})?",
+    "trial": f"(block|run|session|rep|repetition)({_NUMBERED})?",
+}
+"""People or trials may be numbered afresh for each value of such a column."""
 
 _BOOKKEEPING = (
     # Response times.
@@ -95,7 +102,7 @@ _BOOKKEEPING = (
 )
 _DOUBTFUL = (
     r"(time(_taken|_spent)?|duration|latency)(_(m?s|secs?|seconds))?|seconds|"
-    r"block|run|order|rep|repetition|.+_(corr|duration)"
+    r"block|run|order|rep|repetition|.+_(corr|duration|order)"
 )
 
 
@@ -111,6 +118,10 @@ def matches(pattern: str, heading: str) -> bool:
 
 def is_usual(role: str, heading: str) -> bool:
     return any(matches(pattern, heading) for pattern in USUAL[role])
+
+
+def is_lab_table(headings: Sequence[str]) -> bool:
+    return {"subject", "listener", "calibration", "format"} <= set(map(spelled, headings))
 
 
 def is_bookkeeping(heading: str) -> bool:

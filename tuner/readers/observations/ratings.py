@@ -1,98 +1,64 @@
-"""Read a table of ratings, which has a row for each."""
+"""Read a table of ratings, which has a row for each, or a column for each condition."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import filterfalse
 from typing import Self
 
 import numpy as np
 
 from tuner.arrays import Floats, Integers
-from tuner.errors import InputError
-from tuner.readers.observations import default_features
-from tuner.readers.observations.features import Features
-from tuner.readers.observations.roles import NO_ANSWER, RATINGS, Roles
-from tuner.readers.observations.sifting import NOT_TRIALS, LeftOutCounts, blank_in
-from tuner.readers.observations.source import Source, reading
-from tuner.readers.observations.table import Observations
+from tuner.readers.observations.checks import counts, off_scale
+from tuner.readers.observations.headings import (
+    NAMING,
+    is_bookkeeping,
+    is_doubtful,
+    is_usual,
+    matches,
+)
+from tuner.readers.observations.layout import NO_ANSWER, OWN, Layout, Presented
+from tuner.readers.observations.responses import Responses
+from tuner.readers.observations.sifting import NOT_TRIALS, Account, from_plugin, is_summary
+from tuner.readers.observations.table import Observations, follows, grouped, listing
 
 
-@dataclass(frozen=True, eq=False)
-class RatingTable:
-    subjects: list[str]
-    """Each rating has one subject, as in ``values`` (ratings, features) and ``ratings``."""
-    values: Floats
-    ratings: Floats
-    """A table to predict has NaN where it holds no rating."""
-    left_out: dict[str, int]
-    unused: list[str]
-    layout: str
-    _roles: Roles
-    _features: Features
-    _lines: list[int]
+class RatingTable(Responses):
+    PLAIN = ("subject", "rating")
+    ROLES = (*PLAIN, "condition", "count", "ignored", "scale")
+    UNANSWERED = "missing ratings"
 
     @classmethod
-    def read(
-        cls,
-        source: Source,
-        features: Sequence[str] | None = None,
-        columns: Mapping[str, str] | None = None,
-    ) -> Self:
-        """Read the ratings. ``columns`` gives the heading for any role that is not recognised."""
-        with reading(source):
-            roles, left_out = Roles.read(source, RATINGS, columns), LeftOutCounts()
-            taken = [roles.need("subject"), roles.need("rating")]
-            table = _trials(roles, left_out)
-            rated = table.only(_is_rated(table, taken[1]))
-            if not rated.rows:
-                raise InputError(f"has no ratings in the column {taken[1]}")
-            if features:
-                chosen = Features.named(roles.of(rated), features)
-            else:
-                chosen = default_features.of_rows(roles.of(rated), taken, roles.subjects(rated))
-            blank = blank_in(table, [taken[1], *chosen.columns])
-            table = left_out.sift(table, blank, NOT_TRIALS)
-            unrated = (not each for each in _is_rated(table, taken[1]))
-            table = left_out.sift(table, unrated, "missing ratings")
-            return cls._of(roles, table, chosen, left_out)
-
-    def read_alike(self, source: Source) -> Self:
-        """Read a table to predict. It has the same features, and needs no ratings."""
-        with reading(source):
-            roles = self._roles.alike(source)
-            left_out = LeftOutCounts()
-            table = _trials(roles, left_out)
-            blank = blank_in(table, [*self._features.columns, *roles.candidates("rating")])
-            table = left_out.sift(table, blank, NOT_TRIALS)
-            return self._of(roles, table, self._features, left_out)
-
-    @classmethod
-    def _of(
-        cls, roles: Roles, table: Observations, features: Features, left_out: LeftOutCounts
-    ) -> Self:
-        if not table.rows:
-            raise InputError("has no rows with features")
-        subject, rating = roles.need("subject"), roles.find("rating")
-        ratings = np.full(len(table.rows), np.nan)
-        if rating:
-            rated = _is_rated(table, rating)
-            ratings[rated] = table.only(rated).numbers(rating)
-        return cls(
-            roles.subjects(table),
-            features.values(table),
-            ratings,
-            dict(left_out),
-            roles.unused([subject, rating, *features.columns]),
-            f"Each row is a rating, with the person in {subject}"
-            + f" and the rating in {rating}" * bool(rating)
-            + features.sentence,
-            roles,
-            features,
-            [row.line for row in table.rows],
-        )
+    def _unfold(
+        cls, table: Observations, layout: Layout, account: Account, like: Self | None
+    ) -> tuple[Layout, Presented]:
+        layout = _propose(table, layout, like.mapping if like else None)
+        # The buttons of jsPsych's other screens also give numbers.
+        if any(sliders := from_plugin(table, "slider-response")):
+            table = account.sift(table, (not each for each in sliders), NOT_TRIALS)
+        times = counts(table, layout.roles.get("count"))
+        table = table.take(np.repeat(np.arange(len(times)), times))
+        columns = [_ratings(table, h) for h in layout.options or [layout.roles.get("rating", "")]]
+        ratings = np.column_stack(columns).ravel()
+        if layout.options:
+            others = filterfalse(is_summary, layout.free(table, "subject"))
+            shared = {heading: dict.fromkeys(layout.options, heading) for heading in others}
+            table = table.unfolded(layout.options, shared, OWN)
+        if scale := layout.scale:
+            off = (ratings < min(scale)) | (ratings > max(scale))
+        else:
+            known = np.concatenate([ratings, like.ratings if like else []])
+            off = np.isin(ratings, off_scale(known[np.isfinite(known)]))
+        if off.any():
+            places = [f"{ratings[i]:g} on line {table.rows[i].line}" for i in np.flatnonzero(off)]
+            account.notes.append(
+                f"Ratings that lie off the scale are taken as missing: {listing(places)}. "
+                "--column scale=LOW,HIGH says what the scale is."
+            )
+        return layout, Presented(table, np.arange(len(ratings)), np.where(off, np.nan, ratings))
 
     @property
-    def features(self) -> list[str]:
-        return self._features.names
+    def ratings(self) -> Floats:
+        return self.presented.answers
 
     @property
     def people(self) -> list[str]:
@@ -104,26 +70,62 @@ class RatingTable:
         return np.array([places.get(subject, -1) for subject in self.subjects])
 
     def by_row(self, predictions: Floats) -> Floats:
-        """Align predictions with the source's rows. A row that was left out gets NaN."""
-        by_line = dict(zip(self._lines, predictions, strict=True))
-        return np.array([by_line.get(row.line, np.nan) for row in self._roles.table.rows])
-
-    def with_predictions(self, aligned: Floats) -> bytes:
-        """Write the source as CSV, with the predictions that ``by_row`` gives."""
-        return self._roles.table.with_columns({"prediction": aligned})
+        return self._aligned(predictions)
 
 
-def _trials(roles: Roles, left_out: LeftOutCounts) -> Observations:
-    """Leave out totals, and jsPsych's other screens, whose buttons also give numbers."""
-    table = left_out.without_totals(roles)
-    if table.has("trial_type"):
-        sliders = [
-            kind.casefold().endswith("slider-response") for kind in table.cells("trial_type")
-        ]
-        if any(sliders):
-            return left_out.sift(table, (not each for each in sliders), NOT_TRIALS)
-    return table
+def _propose(table: Observations, layout: Layout, like: Layout | None) -> Layout:
+    found = layout.candidates(table, "rating")
+    if like and like.options and all(map(table.has, like.options)):
+        conditions = like.options
+    elif len(found) == 1:
+        conditions = table.parts(found[0])
+    else:
+        conditions = [] if like else _conditions(table, layout)
+    if len(conditions) < 2:
+        return layout.settled(table, "rating")
+    layout = layout.having(rating=",".join(conditions), condition=OWN)
+    attributes = {OWN: {heading: heading for heading in conditions}}
+    return replace(layout, is_plain=False, options=conditions, attributes=attributes)
 
 
-def _is_rated(table: Observations, heading: str) -> list[bool]:
-    return [text.casefold() not in NO_ANSWER for text in table.texts(heading)]
+def _ratings(table: Observations, heading: str) -> Floats:
+    ratings = np.full(len(table.rows), np.nan)
+    if heading:
+        rated = np.flatnonzero([text.casefold() not in NO_ANSWER for text in table.texts(heading)])
+        ratings[rated] = table.take(rated).numbers(heading)
+    return ratings
+
+
+def _conditions(table: Observations, layout: Layout) -> list[str]:
+    """Take each column of numbers for a condition's ratings, if nothing else is as likely.
+
+    They must share a scale, and no other column may say what was rated. A column that has the same
+    values for everyone was set by design.
+    """
+    layout.need(table, "subject")
+    people = layout.people(table)
+    own = grouped(people).values()
+    repeated = len(own) < len(people)
+
+    def is_aside(heading: str) -> bool:
+        cells = table.cells(heading)
+        is_trait = matches("age", heading) or (repeated and follows(cells, people))
+        is_counter = is_bookkeeping(heading) or is_doubtful(heading) or is_usual("trial", heading)
+        return is_summary(heading) or is_counter or (is_trait and len(set(cells)) > 1)
+
+    free = list(filterfalse(is_aside, layout.free(table)))
+    found = [h for h in free if table.is_numeric(h) and not matches(NAMING, h)]
+    if len(found) < 2:
+        return []
+    columns = [_ratings(table, heading) for heading in found]
+    far = off_scale(np.concatenate([each[np.isfinite(each)] for each in columns]))
+    tops = {np.ceil(np.log10(max(1, *abs(c[np.isfinite(c) & ~np.isin(c, far)])))) for c in columns}
+    designed = any(len({np.sort(c[places]).tobytes() for places in own}) == 1 for c in columns)
+    labelled = not all(follows(table.cells(h), people) for h in free if h not in found)
+    if len(tops) > 1 or designed or labelled or (repeated and len(found) == 2):
+        raise table.refusal(
+            "has no one column that is plainly the rating",
+            f"--column rating=HEADING, or --column rating={','.join(found)[:200]} if each holds a "
+            "condition's ratings",
+        )
+    return found

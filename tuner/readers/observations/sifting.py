@@ -1,14 +1,18 @@
-"""Leave out the rows that hold no observation, and count them."""
+"""Leave out the rows that hold no observation, and keep an account of what was done."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
-from tuner.readers.observations.headings import is_usual
-from tuner.readers.observations.roles import Roles
+import numpy as np
+
+from tuner.readers.observations.headings import is_usual, spelled
 from tuner.readers.observations.table import MISSING, Observations
+from tuner.readers.tables.rows import number
 
 NOT_TRIALS = "rows that are not trials"
+_MOST_SUBHEADINGS = 3
 _TOTALS = {"total", "subtotal", "mean"}
 """Among items or conditions, only these mark a total. One may really be called "average"."""
 _SUMMARY = re.compile(
@@ -19,48 +23,61 @@ _STATISTIC = re.compile(r"(sd|std|st\.? ?dev|se|sem|min|max|all|n|count)[.:]?")
 """These may be a person's name or initials, unless they head a single row."""
 
 
-class LeftOutCounts(Counter[str]):
-    """This counts what was left out, by reason."""
+@dataclass
+class Account:
+    """This counts what was left out, by reason, and says in sentences what was assumed."""
+
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
 
     def sift(self, table: Observations, unwanted: Iterable[bool], reason: str) -> Observations:
-        kept = table.only(not each for each in unwanted)
-        if count := len(table.rows) - len(kept.rows):
-            self[reason] += count
+        kept = table.take(np.flatnonzero(~np.fromiter(unwanted, bool)))
+        self.left_out += {reason: len(table.rows) - len(kept.rows)}
         return kept
 
-    def without_totals(self, roles: Roles) -> Observations:
-        table = roles.table
-        return table if roles.is_lab_table else self.sift(table, _totals(roles), "total rows")
+
+def subheadings(table: Observations) -> list[bool]:
+    """Mark the further rows of a header, such as a survey's questions or a row of units.
+
+    Such a row has no number, and none of its cells occurs again in its column.
+    """
+
+    def heads(place: int) -> bool:
+        said = {h: c for h in table.headings if (c := table.cells(h)[place]).lower() not in MISSING}
+        if any(number(c) is not None or table.cells(h).count(c) > 1 for h, c in said.items()):
+            return False
+        return any(spelled(h) in spelled(c) or table.is_numeric(h) for h, c in said.items())
+
+    first = list(map(heads, range(min(_MOST_SUBHEADINGS, len(table.rows) - 2))))
+    return list(np.arange(len(table.rows)) < [*first, False].index(False))
 
 
-def blank_in(table: Observations, headings: Sequence[str]) -> list[bool]:
-    """Tell for each row whether it has no value under any of these headings."""
-    rows = zip(*map(table.cells, headings), strict=True)
-    return [all(cell.casefold() in MISSING for cell in cells) for cells in rows]
-
-
-def _totals(roles: Roles) -> list[bool]:
-    table, subject = roles.table, roles.need("subject")
-    people = table.cells(subject)
+def totals(table: Observations, people: Sequence[str]) -> list[bool]:
     # A row that stands alone and names no item is a total, in whatever language.
     items = table.cells("item") if table.has("item") and any(table.cells("item")) else people
     itemless = {name for name, item in zip(people, items, strict=True) if not item}
     summaries = {
         name
         for name, rows in Counter(people).items()
-        if _is_summary(name)
+        if is_summary(name)
         or (rows == 1 and (name in itemless or _STATISTIC.fullmatch(name.casefold())))
     }
-    totals = [
-        name in summaries if name else any(map(_is_summary, row.cells))
+    marks = [
+        name in summaries if name else any(map(is_summary, row.cells))
         for name, row in zip(people, table.rows, strict=True)
     ]
     for heading in table.headings:
         if is_usual("trial", heading) or is_usual("condition", heading):
-            cells = zip(totals, table.cells(heading), strict=True)
-            totals = [total or cell.casefold() in _TOTALS for total, cell in cells]
-    return totals
+            cells = zip(marks, table.cells(heading), strict=True)
+            marks = [total or cell.casefold() in _TOTALS for total, cell in cells]
+    return marks
 
 
-def _is_summary(text: str) -> bool:
+def from_plugin(table: Observations, plugin: str) -> list[bool]:
+    """Mark the rows that this plugin of jsPsych saved."""
+    kinds = table.cells("trial_type") if table.has("trial_type") else []
+    return [kind.casefold().endswith(plugin) for kind in kinds]
+
+
+def is_summary(text: str) -> bool:
     return _SUMMARY.fullmatch(text.casefold()[:100]) is not None

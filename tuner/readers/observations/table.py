@@ -6,31 +6,32 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
-from typing import Self
+from itertools import chain, zip_longest
+from typing import Self, SupportsIndex, TypeVar
 
 import numpy as np
 
-from tuner.arrays import Floats
+from tuner.arrays import Floats, Integers
 from tuner.errors import InputError, naming
-from tuner.readers.observations.source import Source, sheets_of
-from tuner.readers.tables.rows import MOST_TITLE_ROWS, Row, check_calculated, number
+from tuner.readers.tables.grid import RESEARCH, Source, read_grid
+from tuner.readers.tables.headers import key, likeliest
+from tuner.readers.tables.rows import Row, check_calculated, number
 from tuner.readers.tables.workbooks import UNCALCULATED
 from tuner.readers.tables.writing import as_text, csv_bytes
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "undefined", "-", "--", ".", "?"}
 """These are the ways in which programs and people write that a cell has no value."""
+NOT_FEATURES = {"subject", "trial", "option", "chosen", "item", "rating", "prediction"}
 _LARGEST = 1e150
 _MOST_LISTED = 60
-NOT_FEATURES = {"subject", "trial", "option", "chosen", "item", "rating", "prediction"}
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _WITH_UNIT = re.compile(r"[$€£] ?[\d.,]+|-?[\d.,]+( [^\d\s]{1,6}|[%€])")
 """Such a column is meant as numbers, so it is refused instead of passed over as a label."""
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
-
-def key(heading: str) -> str:
-    return re.sub(r"[\s_]+", "_", heading.strip().casefold())
+Attributes = dict[str, dict[str, str]]
+"""This gives the heading of each attribute, for each option that has it."""
+Key = TypeVar("Key", bound=Hashable)
 
 
 def label(text: str) -> str:
@@ -44,6 +45,14 @@ def follows(values: Iterable[Hashable], groups: Iterable[Hashable]) -> bool:
     return all(first.setdefault(g, value) == value for g, value in zip(groups, values, strict=True))
 
 
+def grouped(keys: Iterable[Key]) -> dict[Key, list[int]]:
+    """Give the places of each key, in the order met."""
+    places: dict[Key, list[int]] = {}
+    for place, each in enumerate(keys):
+        places.setdefault(each, []).append(place)
+    return places
+
+
 def listing(names: Sequence[str]) -> str:
     """List names on one line, for a message."""
     shown = ", ".join(" ".join(name[:40].split()) for name in names[:_MOST_LISTED])
@@ -52,14 +61,17 @@ def listing(names: Sequence[str]) -> str:
 
 def in_words(parts: Sequence[str]) -> str:
     """List some parts as a sentence does: ``a, b and c``."""
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Observations:
+    """A name such as ``block,trial`` stands for those columns together."""
+
     header: Row
     rows: list[Row]
+    places: Integers
+    """These say where each row's prediction belongs, whichever rows have been left out."""
 
     @classmethod
     def read(cls, source: Source, needed: Sequence[str]) -> Self:
@@ -67,65 +79,74 @@ class Observations:
         table = cls.likeliest(source, lambda cells: set(needed) <= set(map(key, cells)))
         if not all(map(table.has, needed)):
             raise InputError(f"has no header with the columns {', '.join(needed)}")
-        return table.checked()
+        return table
 
     @classmethod
     def likeliest(cls, source: Source, score: Callable[[list[str]], int]) -> Self:
-        """Find the table whose header scores highest. If none scores, take the widest."""
-
-        def rank(row: Row) -> tuple[int, int]:
-            points = score(row.cells)
-            return points, 0 if points else sum(map(bool, row.cells))
-
-        found = [
-            (max(rows[:MOST_TITLE_ROWS], key=rank), rows) for rows in sheets_of(source) if rows
-        ]
-        if not found:
-            raise InputError("is empty")
-        (header, rows), *others = sorted(found, key=lambda each: rank(each[0]), reverse=True)
-        if others and score(others[0][0].cells) == score(header.cells) > 0:
-            raise InputError("has more than one such sheet: save the one you want alone")
-        return cls(header, [r for r in rows if r.line > header.line and r.cells != header.cells])
-
-    def checked(self) -> Self:
-        if twice := [name for name, n in Counter(map(key, self.headings)).items() if n > 1]:
-            raise InputError(f"line {self.header.line}: two columns are called {twice[0]!r}")
-        if not self.rows:
+        """Read the table whose header scores highest."""
+        section = likeliest(read_grid(source, RESEARCH), score)
+        if not section.body:
             raise InputError("has no rows below its header")
-        for row in self.rows:
-            if len(row.cells) > len(self.header.cells):
+        for row in section.body:
+            if len(row.cells) > len(section.header.cells):
                 with naming(f"line {row.line}"):
-                    row.check_within(self.header)
-        return self
+                    row.check_within(section.header)
+        return cls(section.header, section.body, np.arange(len(section.body)))
 
-    def only(self, wanted: Iterable[object]) -> Self:
-        """Keep the rows for which ``wanted`` is true."""
-        rows = [row for row, keep in zip(self.rows, wanted, strict=True) if keep]
-        return self if len(rows) == len(self.rows) else type(self)(self.header, rows)
+    def take(self, indices: Integers) -> Self:
+        if np.array_equal(indices, np.arange(len(self.rows))):
+            return self
+        return type(self)(self.header, [self.rows[i] for i in indices], self.places[indices])
+
+    def unfolded(self, options: Sequence[str], attributes: Attributes, heading: str) -> Self:
+        """Give each option of each row a row of its own, with its label under this heading.
+
+        An attribute that an option has no column for is 0.
+        """
+        rows, zeros = [], ["0"] * len(self.rows)
+        for option in options:
+            own = (self.texts(h[option]) if option in h else zeros for h in attributes.values())
+            cells = zip(self.rows, *own, strict=True)
+            rows.append([Row(row.line, [*values, option]) for row, *values in cells])
+        places = self.places[:, None] * len(options) + np.arange(len(options))
+        header = Row(self.header.line, [*attributes, heading])
+        return type(self)(header, list(chain(*zip(*rows, strict=True))), places.ravel())
 
     @cached_property
     def headings(self) -> list[str]:
         return [name for name in self.header.cells if key(name) not in ("", "unnamed:_0")]
 
     @cached_property
-    def _columns(self) -> dict[str, Sequence[str]]:
-        columns = zip_longest(self.header.cells, *(row.cells for row in self.rows), fillvalue="")
-        return {key(column[0]): column[1:] for column in columns}
+    def _columns(self) -> dict[str, list[Sequence[str]]]:
+        """Give all the columns under each heading."""
+        columns: dict[str, list[Sequence[str]]] = {}
+        for each in zip_longest(self.header.cells, *(row.cells for row in self.rows), fillvalue=""):
+            columns.setdefault(key(each[0]), []).append(each[1:])
+        return columns
+
+    def parts(self, name: str) -> list[str]:
+        return [name] if key(name) in self._columns else [each.strip() for each in name.split(",")]
 
     def has(self, name: str) -> bool:
-        return key(name) in self._columns
+        return all(part and key(part) in self._columns for part in self.parts(name))
 
     def cells(self, name: str) -> Sequence[str]:
         """Return a column unchecked, to judge what it holds."""
         if not self.has(name):
-            raise InputError(
-                f"line {self.header.line}: there is no column {name!r}. "
-                f"The headings are {listing(self.headings)}"
-            )
-        return self._columns[key(name)]
+            raise self.refusal(f"there is no column {name!r}")
+        first, *others = (self._columns[key(part)][0] for part in self.parts(name))
+        return [" ".join(c).strip() for c in zip(first, *others, strict=True)] if others else first
+
+    def blank_in(self, names: Iterable[str]) -> list[bool]:
+        """Tell for each row whether it has no value in any of these columns."""
+        rows = zip(*map(self.cells, names), strict=True)
+        return [all(cell.casefold() in MISSING for cell in cells) for cells in rows]
 
     def texts(self, name: str) -> Sequence[str]:
+        """Return a column that is to be used."""
         texts = self.cells(name)
+        if any(other != texts for other in self._columns.get(key(name), ())):
+            raise self.refusal(f"two columns are called {name!r}: rename one")
         if UNCALCULATED in texts:
             with naming(f"line {self.rows[texts.index(UNCALCULATED)].line}"):
                 check_calculated(UNCALCULATED)
@@ -135,8 +156,8 @@ class Observations:
         """Return a column of names, none of which may be blank."""
         texts = self.texts(name)
         if "" in texts:
-            raise InputError(f"line {self.rows[texts.index('')].line}: the {name} is missing")
-        labels = {text: read(text) for text in set(texts)}
+            raise self.fault(texts.index(""), f"the {name} is missing")
+        labels = {text: read(text) for text in dict.fromkeys(texts)}
         return [labels[text] for text in texts]
 
     def numbers(self, name: str) -> Floats:
@@ -144,13 +165,15 @@ class Observations:
         values = {text: _number(text) for text in dict.fromkeys(texts)}
         for text, value in values.items():
             if not abs(value) < _LARGEST:
-                line = self.rows[texts.index(text)].line
-                raise InputError(f"line {line}: {name} must be a number, but is {text[:40]!r}")
+                raise self.fault(
+                    texts.index(text), f"{name} must be a number, but is {text[:40]!r}"
+                )
         commas = [text for text in values if "," in text]
         if commas and (any("." in text for text in values) or all(map(_GROUPED.fullmatch, commas))):
-            raise InputError(
-                f"line {self.rows[texts.index(commas[0])].line}: in {name}, {commas[0]!r} could "
-                "have a decimal comma or a thousands separator: use decimal points alone"
+            raise self.fault(
+                texts.index(commas[0]),
+                f"in {name}, {commas[0]!r} could have a decimal comma or a thousands separator: "
+                "use decimal points alone",
             )
         return np.array([values[text] for text in texts])
 
@@ -169,6 +192,16 @@ class Observations:
             if not math.isnan(_number(text)) or _WITH_UNIT.fullmatch(text)
         )
         return 2 * numeric >= max(filled.total(), 1)
+
+    def fault(self, place: SupportsIndex, cause: str) -> InputError:
+        return InputError(f"line {self.rows[place].line}: {cause}")
+
+    def refusal(self, cause: str, flag: str = "") -> InputError:
+        """Refuse the header, with the flag that would settle the matter."""
+        remedy = flag and f": settle it with {flag}"
+        return InputError(
+            f"line {self.header.line}: {cause}{remedy}. The headings are {listing(self.headings)}"
+        )
 
     def with_columns(self, added: Mapping[str, Floats]) -> bytes:
         """Write the table as CSV with more columns, which replace any of the same names."""

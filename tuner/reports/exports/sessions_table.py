@@ -8,7 +8,8 @@ from tuner.devices.device import Device
 from tuner.devices.options import Option
 from tuner.devices.recording_set import RecordingSet, index_of
 from tuner.readers.observations.headings import LAB_LABELS
-from tuner.readers.observations.table import NOT_FEATURES, key
+from tuner.readers.observations.table import NOT_FEATURES
+from tuner.readers.tables.headers import key
 from tuner.readers.tables.writing import as_text, csv_bytes
 from tuner.reports.exports.marking import MARKS
 from tuner.session.trial import OPTION_NAMES

@@ -11,12 +11,12 @@ from tuner.errors import InputError
 from tuner.inference.posteriors.approximations import DEFAULT_APPROXIMATION, PairwiseEP
 from tuner.readers.observations.answers import NO_PREFERENCE
 from tuner.readers.observations.choices import ChoiceTable
-from tuner.readers.observations.source import Source, name_of
+from tuner.readers.observations.responses import name_of
+from tuner.readers.tables.grid import Source
 from tuner.research.choices.model import ChoiceModel, count_ties, without_ties
 from tuner.research.fitting.estimates import Estimates
-from tuner.research.fitting.fitted import Fitted
+from tuner.research.fitting.fitted import FitStatistics, Fitted, HeldOut
 from tuner.research.fitting.settings import approximation, type_count
-from tuner.research.fitting.summary import Facts, Score
 
 _LEAST_PROBABILITY = 1e-12
 
@@ -35,7 +35,7 @@ class FittedChoices(Fitted[ChoiceTable]):
             predictions[subject] = options / options.sum(axis=1, keepdims=True)
         return asked.by_row(predictions)
 
-    def held_out(self, asked: ChoiceTable) -> Score | None:
+    def held_out(self, asked: ChoiceTable) -> HeldOut | None:
         """Gives the log-loss and accuracy. A tie is scored only if the model has ties."""
         given, right, answered = [], [], asked.answered
         for subject, chances in self._chances(asked):
@@ -94,11 +94,11 @@ def fit_table(table: ChoiceTable, name: str, types: int | str, posterior: str) -
         model.uncertainty,
         personal=np.ones(len(table.features)),
     )
-    facts = Facts(
+    statistics = FitStatistics(
         left_out=left_out,
         trials=sum(map(len, people)),
         ties=ties,
         log_likelihood=model.log_likelihood,
         converged=model.converged,
     )
-    return FittedChoices(table, estimates, facts, model)
+    return FittedChoices(table, estimates, statistics, model)

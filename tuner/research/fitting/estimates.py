@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypedDict
 
 import numpy as np
 from scipy.special import stdtrit
@@ -12,12 +13,18 @@ from tuner.inference.hierarchy.standard_errors import Uncertainty
 from tuner.inference.mixture import Mixture
 from tuner.readers.observations.table import in_words
 from tuner.research.basis import WeightBasis
-from tuner.research.fitting.summary import ListenerType, Weight
 
 _MOST_NAMES = 12
 _VAGUE_LOG_SPREAD_SE = 0.3
 """Past this, the 95% interval of the spread between people spans more than a factor of three."""
 _VAGUE_SHARE_OF_PRIOR_SD = 1 / 3
+
+Weight = dict[str, float | None]
+
+
+class ListenerType(TypedDict):
+    share: float
+    weights: dict[str, Weight]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,11 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
 from tuner.readers.observations.ratings import RatingTable
-from tuner.readers.observations.source import Source
+from tuner.readers.tables.grid import Source
 from tuner.research.basis import WeightBasis
 from tuner.research.fitting.estimates import Estimates
-from tuner.research.fitting.fitted import Fitted
+from tuner.research.fitting.fitted import FitStatistics, Fitted, HeldOut
 from tuner.research.fitting.settings import type_count
-from tuner.research.fitting.summary import Facts, Score
 from tuner.research.ratings.model import RatingModel, Ratings, fit_model
 
 
@@ -26,7 +25,7 @@ class FittedRatings(Fitted[RatingTable]):
     def predictions(self, asked: RatingTable) -> Floats:
         return asked.by_row(self._expected(asked))
 
-    def held_out(self, asked: RatingTable) -> Score | None:
+    def held_out(self, asked: RatingTable) -> HeldOut | None:
         errors = (self._expected(asked) - asked.ratings)[np.isfinite(asked.ratings)]
         if not len(errors):
             return None
@@ -60,7 +59,7 @@ def fit_table(table: RatingTable, types: int | str) -> FittedRatings:
     estimates = Estimates(
         table.features, people, basis, fit.prior, fit.weights, doubt, personal, model.scale
     )
-    facts = Facts(
+    statistics = FitStatistics(
         left_out=table.left_out,
         trials=count,
         mean_rating=float(model.centre + model.scale * fit.prior.mean[-1]),
@@ -68,7 +67,7 @@ def fit_table(table: RatingTable, types: int | str) -> FittedRatings:
         log_likelihood=float(fit.log_evidence.sum() - count * np.log(model.scale)),
         converged=fit.converged,
     )
-    return FittedRatings(table, estimates, facts, model)
+    return FittedRatings(table, estimates, statistics, model)
 
 
 def _coded(asked: RatingTable, known: RatingTable, basis: WeightBasis) -> Floats:

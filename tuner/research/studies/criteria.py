@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from tuner.arrays import Floats
 from tuner.inference.criteria import CRITERIA
-from tuner.research.studies.findings import Findings, Table, mean_and_error
+from tuner.research.studies.findings import Findings, mean_and_error
 from tuner.research.studies.replay import Replay, ReplayStudy
 
 _REFERENCE = "d-optimal-exact"
@@ -39,7 +39,7 @@ def run(study: ReplayStudy, criteria: Sequence[str] = tuple(CRITERIA)) -> Findin
         axes = figure.add_subplot(lines, _COLUMNS, index)
         axes.scatter(ranks[0], ranks[index], s=8)
         axes.set(xlabel=_REFERENCE, ylabel=name, title=f"Spearman {rho:.2f}")
-    return Findings(study.source, [Table("criteria", header, rows)], {"criteria": figure})
+    return Findings(study.source, header, rows, {"criteria": figure})
 
 
 def _ranks(replay: Replay, criteria: Sequence[str], answers: int) -> Floats:

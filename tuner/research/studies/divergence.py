@@ -11,7 +11,7 @@ from tuner.research.approximation.divergence import (
     outer_product,
     reverse_minima,
 )
-from tuner.research.studies.findings import Findings, Table
+from tuner.research.studies.findings import Findings
 
 MACKAY_TABLE = np.array([[1, 1, 0, 0], [1, 1, 0, 0], [0, 0, 2, 0], [0, 0, 0, 2]]) / 8
 """The table is from MacKay, "Information Theory, Inference, and Learning Algorithms".
@@ -37,7 +37,7 @@ def run() -> Findings:
         for name, q in compared.items()
     ]
     figure = _draw({"p(x, y)": MACKAY_TABLE} | minima)
-    return Findings(_SOURCE, [Table("divergence", _HEADER, rows)], {"divergence": figure})
+    return Findings(_SOURCE, _HEADER, rows, {"divergence": figure})
 
 
 def _draw(tables: dict[str, Floats]) -> Figure:

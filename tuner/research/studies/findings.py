@@ -14,24 +14,18 @@ from tuner.readers.tables.writing import csv_bytes
 
 
 @dataclass(frozen=True)
-class Table:
-    name: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-
-@dataclass(frozen=True)
 class Findings:
     source: str
     """This says what the data were. Simulated data are called simulated."""
-    tables: list[Table]
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
     figures: dict[str, Figure]
+    """The table is saved under the first figure's name."""
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Yields each file's name and content. Every file states the source of the data."""
-        for table in self.tables:
-            rows = ([*row, f"Data: {self.source}"] for row in table.rows)
-            yield f"{table.name}.csv", csv_bytes([[*table.header, "Source"], *rows])
+        rows = ([*row, f"Data: {self.source}"] for row in self.rows)
+        yield f"{next(iter(self.figures))}.csv", csv_bytes([[*self.header, "Source"], *rows])
         for name, figure in self.figures.items():
             note = figure.text(0, -0.01, self.source, size=8, va="top", parse_math=False, wrap=True)
             picture = io.BytesIO()

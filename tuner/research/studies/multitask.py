@@ -14,7 +14,7 @@ from tuner.blas import one_blas_thread
 from tuner.errors import InputError
 from tuner.research.ratings.model import RatingModel, Ratings, fit_each_method
 from tuner.research.ratings.simulated import SimulatedRaters
-from tuner.research.studies.findings import Findings, Table, mean_and_error, standard_error
+from tuner.research.studies.findings import Findings, mean_and_error, standard_error
 from tuner.simulation.parallel import in_parallel
 
 
@@ -59,7 +59,8 @@ def on_simulated(designs: Sequence[Design], seed: int) -> Findings:
         axes.set_title(f"D = {design.features}, T = {design.people}, clusters: {design.clusters}")
     return Findings(
         f"Simulated raters. Errors are mean squared, held out, and averaged over {_SEEDS} seeds.",
-        [Table("multitask", ("D", "T", "Clusters", *_COLUMNS), rows)],
+        ("D", "T", "Clusters", *_COLUMNS),
+        rows,
         {"multitask": figure, "multitask-lines": _lines(seed)},
     )
 
@@ -88,7 +89,8 @@ def _on_file(rated: Ratings, source: str, seed: int) -> Findings:
     _plot(figure.add_subplot(), sizes, errors)
     return Findings(
         f"{source}: mean squared test error of {len(scored)} held-out people.",
-        [Table("multitask", _COLUMNS, _rows(sizes, errors))],
+        _COLUMNS,
+        _rows(sizes, errors),
         {"multitask": figure},
     )
 

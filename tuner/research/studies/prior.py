@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from tuner.arrays import Floats
 from tuner.research.choices.model import flat_prior
-from tuner.research.studies.findings import Findings, Table, mean_and_error, plot_mean
+from tuner.research.studies.findings import Findings, mean_and_error, plot_mean
 from tuner.research.studies.replay import Replay, ReplayStudy
 
 _MOST_ANSWERS = 20
@@ -50,7 +50,7 @@ def run(study: ReplayStudy) -> Findings:
     for axes in figure.axes:
         axes.set_xlabel("Random answers")
         axes.locator_params("x", integer=True)
-    return Findings(study.source, [Table("prior", _HEADER, rows)], {"prior": figure})
+    return Findings(study.source, _HEADER, rows, {"prior": figure})
 
 
 def _compare(learned: Replay, answers: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tuner.arrays import Floats, Integers
-from tuner.research.studies.findings import Findings, Table, mean_and_error, plot_mean
+from tuner.research.studies.findings import Findings, mean_and_error, plot_mean
 from tuner.research.studies.replay import Replay, ReplayStudy
 
 USUAL_CRITERIA = ("committee", "fixed-committee", "d-optimal", "hard-to-predict")
@@ -50,7 +50,7 @@ def run(study: ReplayStudy, criteria: Sequence[str] = USUAL_CRITERIA) -> Finding
         for count in sorted({min(5, chosen), chosen})
     ]
     figure = _figure(curves, by_chance, chosen)
-    return Findings(study.source, [Table("speedup", _HEADER, rows)], {"speedup": figure})
+    return Findings(study.source, _HEADER, rows, {"speedup": figure})
 
 
 def answers_to_match(losses: Floats, target: float) -> float:

@@ -10,7 +10,7 @@ from tuner.inference.criteria.baselines import random
 from tuner.inference.criteria.committee import committee
 from tuner.learning.settings.candidates import pairs_anywhere
 from tuner.learning.strategy import Strategy
-from tuner.research.studies.findings import Findings, Table, mean_and_error, plot_mean
+from tuner.research.studies.findings import Findings, mean_and_error, plot_mean
 from tuner.simulation.cohort import CohortRun, tuner_method
 
 _REPORTED_EVERY = 10
@@ -52,4 +52,4 @@ def run(criteria: Sequence[str], *, listeners: int, answers: int, seed: int) -> 
     axes.locator_params("x", integer=True)
     figure.legend(loc="outside right upper")
     source = f"{listeners} simulated listeners of the benchmark cohort"
-    return Findings(source, [Table("tuning", header, rows)], {"tuning": figure})
+    return Findings(source, header, rows, {"tuning": figure})

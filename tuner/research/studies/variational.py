@@ -14,7 +14,7 @@ from tuner.research.approximation.variational import (
     lower_bound,
     variational_steps,
 )
-from tuner.research.studies.findings import Findings, Table
+from tuner.research.studies.findings import Findings
 
 _COUNT = 5
 _SOURCE = f"Simulated: {_COUNT} Gaussian values, scaled to a mean of 1 and a scatter of 1."
@@ -48,7 +48,7 @@ def run(seed: int) -> Findings:
     rising.axhline(evidence, color=_COLOURS["exact"], linestyle=":", label="log evidence")
     rising.set(xlabel="Updates", ylabel="Nats")
     rising.legend()
-    return Findings(_SOURCE, [Table("variational", _HEADER, rows)], {"variational": figure})
+    return Findings(_SOURCE, _HEADER, rows, {"variational": figure})
 
 
 def _row(name: str, q: MeanField, bound: float) -> list[str]:

@@ -1,25 +1,13 @@
-"""Draws a fit's weights, and writes each person's as a table."""
+"""Draws a fit's weights."""
 
 import io
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from tuner.readers.tables.writing import as_text, csv_bytes
 from tuner.research.fitting.estimates import Estimates
-from tuner.research.fitting.summary import Person
 
 _MOST_DOTS = 500
-
-
-def people_csv(people: list[Person]) -> bytes:
-    """Writes the result of ``by_person``. A weight that cannot be known is blank."""
-    rows = [["subject", "type", "type_probability", *map(as_text, people[0]["weights"])]]
-    for each in people:
-        numbers = (each["type"], each["type_probability"], *each["weights"].values())
-        cells = ["" if number is None else f"{number:.6g}" for number in numbers]
-        rows.append([as_text(each["subject"]), *cells])
-    return csv_bytes(rows)
 
 
 def weights_figure(estimates: Estimates, effect: str, file_format: str) -> bytes:
