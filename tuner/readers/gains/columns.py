@@ -29,7 +29,8 @@ def header_depth(corrections: Corrections, rows: list[Row], above: Section | Non
         return int(is_header)
     has_frequencies = sum(bool(_heading(cell).frequency_hz) for cell in row.cells) > 1
     names_them = FREQUENCY_HEADINGS.intersection(words(" ".join(row.cells)))
-    if above and row[0] and not (has_frequencies or names_them):
+    is_units = set(" ".join(row.cells).lower().split()) <= {"db", "spl", "hz", "khz", "-"}
+    if above and (is_units or (row[0] and not (has_frequencies or names_them))):
         return 0
     # Gains of 2 and 4 dB could pass for frequencies in kHz.
     has_gains = any(
@@ -48,8 +49,8 @@ def header_depth(corrections: Corrections, rows: list[Row], above: Section | Non
 def columns_of(header: Row, body: list[Row]) -> list[Meaning]:
     """The values are headed by frequencies, or else by input levels, or else by what they are."""
     body = body[:_SAMPLED_ROWS]
-    # A title that names the ear may stand between a header and its first gains.
-    below = next((row for row in body[:3] if sum(map(bool, row.cells)) > 1), Row(0, []))
+    # A title or a row of units may stand between a header and its first gains.
+    below = next((row for row in body[:3] if re.search(r"\d", "".join(row.cells[1:]))), Row(0, []))
     said, indices = list(map(_heading, header.cells)), range(len(header.cells))
     plain = [i for i in indices if not unknown_words(header[i])]
 
@@ -63,7 +64,8 @@ def columns_of(header: Row, body: list[Row]) -> list[Meaning]:
     last = [i for i in plain if header[i] and i == indices[-1]]
     values = by_hz or [i for i in plain if said[i].input_db_spl] or named or gains[-1:] or last
     ears = [i for i in headed(EAR_HEADINGS) if i in plain and not labels.ear_labelled(header[i])]
-    inputs = [i for i in indices if i in plain or _holds_inputs([row[i] for row in body])]
+    inputs = [i for i in plain if header[i] or not i]
+    inputs += [i for i in indices if _holds_inputs([row[i] for row in body])]
     unheaded = [i for i in plain if not header[i] and i < min(values, default=0)]
     frequencies = [] if by_hz else headed(FREQUENCY_HEADINGS) + unheaded
     candidates = {

@@ -117,6 +117,8 @@ def _values(row: Row, table: MappedSection, place: str, above: Meaning) -> tuple
     left_out = "" if named else above.left_out or _title(text, place, above).left_out
     if named and (rivals := {quantity_of(each.measure) for each in table.columns} - {named, None}):
         left_out = f"it speaks of {named}, but its header of {rivals.pop()}"
+    elif row[0].lower() in ("total", "mean"):
+        left_out = "it sums up other rows"
     elif not (left_out or keyed or level or any(each.input_db_spl for each in table.columns)):
         left_out = "it has no input level, in a column, a heading or a title"
     are_targets = is_target(above.measure)

@@ -38,6 +38,8 @@ def gain_sets(
     mapping: list[MappedSection], chosen: Quantity | None, name: str = "", ear: Ear | None = None
 ) -> GainSets:
     """Rows that differ in anything unused are separate sets. ``ear`` holds where none is named."""
+    for table in mapping:
+        table.check_headed()
     marked = list(_marked_rows(mapping))
     counts = Counter(h for h, _ in dict.fromkeys(m for _, marks in marked for m in marks.items()))
     differing = [heading for heading in counts if counts[heading] > 1]
@@ -138,7 +140,6 @@ def _texts(mapping: list[MappedSection]) -> Iterator[tuple[str, str, Quantity | 
 def _omissions(table: MappedSection) -> Iterator[LeftOut]:
     """Name the numbers that lie outside the rows and columns of gains."""
     section, rows = table.section, table.value_rows()
-    table.check_headed()
     for index in table.having(Role.VALUES, Role.UNKNOWN):
         is_unused = table.columns[index].left_out or table.columns[index].role is Role.UNKNOWN
         if is_unused and any(re.search(r"\d", row[index]) for row in rows):
