@@ -68,6 +68,18 @@ def test_a_matrix_says_which_way_it_was_read_and_can_be_read_the_other(read):
     assert reverse == {(b, a): n for (a, b), n in WINS.items()}
 
 
+def test_a_matrix_whose_rows_and_columns_disagree_is_refused(read):
+    with pytest.raises(InputError, match="line 4: the matrix has no column 'wram'"):
+        read(MATRIX.format("", 0).replace("\nwarm", "\nwram"))
+    with pytest.raises(InputError, match="warm"):
+        read(MATRIX.format("", 0).rpartition("\n")[0])
+
+
+def test_indicators_that_are_named_for_the_options_are_no_matrix(read):
+    table = read("subject,trial,option,chosen,soft,loud\n1,1,soft,0,1,0\n1,1,loud,1,0,1")
+    assert wins(table) == {("loud", "soft"): 1}
+
+
 def test_a_matrix_for_each_listener_is_fitted_and_predicted():
     rows = [[who, *row] for who in "xy" for row in (["soft", 0, 9], ["loud", 1, 0])]
     frame = pd.DataFrame(rows, columns=["listener", "sound", "soft", "loud"])

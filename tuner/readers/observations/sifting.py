@@ -46,7 +46,8 @@ def subheadings(table: Observations) -> list[bool]:
         said = {h: c for h in table.headings if (c := table.cells(h)[place]).lower() not in MISSING}
         if any(number(c) is not None or table.cells(h).count(c) > 1 for h, c in said.items()):
             return False
-        return any(spelled(h) in spelled(c) or table.is_numeric(h) for h, c in said.items())
+        repeats = any(spelled(h) == spelled(c) or c.startswith("{") for h, c in said.items())
+        return repeats or any(map(table.is_numeric, said))
 
     first = list(map(heads, range(min(_MOST_SUBHEADINGS, len(table.rows) - 2))))
     return list(np.arange(len(table.rows)) < [*first, False].index(False))
