@@ -4,9 +4,10 @@ from threading import Event
 
 from pypdf import PdfReader
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QGraphicsView, QLabel, QProgressBar
+from PySide6.QtWidgets import QLabel, QProgressBar
 
 from tuner.app.running.view import Stage
+from tuner.gui.plots.plot import Plot
 from tuner.gui.shell.demo_offer import DemoOffer
 from tuner.gui.shell.main_window import MainWindow
 from tuner.gui.steps.result.answer import Banner
@@ -24,7 +25,7 @@ def pdf_pages(path):
 
 def gives_the_check_away(listen):
     """Say whether the Listen step shows a plot, a level or the estimate."""
-    telling = (*listen.findChildren(QGraphicsView), *listen.findChildren(QProgressBar), listen.now)
+    telling = (*listen.findChildren(Plot), *listen.findChildren(QProgressBar), listen.now)
     return any(each.isVisible() for each in telling)
 
 

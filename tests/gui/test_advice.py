@@ -41,7 +41,7 @@ def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
         assert {"Do not fit this", OBJECTION} <= set(texts(step.answer))
         assert (app.answer_tones, step.review.adopt.isEnabled()) == (["harm"] * 2, False)
     for plot in step.details.findChild(SpeechMaps).plots.values():
-        assert "Discomfort" in [label.text for _, label in plot.key.items]
+        assert "Discomfort" in [curve.name for curve in plot.chart.key]
     app.choose_tab(0)
     app.until(lambda: texts(step.overview).count(OBJECTION) == 2)
     assert "change" not in {each.property("tone") for each in step.overview.findChildren(Banner)}

@@ -96,7 +96,7 @@ def test_a_chosen_coupling_holds_the_fit_and_says_where(app, dialog):
     assert card.held.text() == "It holds the gain down by up to 7 dB at 250 Hz."
     assert (card.cells[1][0].text(), start(app).tables[Ear.RIGHT].at(65)[0]) == ("3.0", 3)
     assert card.audibility.text().endswith("for speech at 65 dB SPL in quiet.")
-    named = [label.text for _, label in card.speech_map.key.items]
+    named = [curve.name for curve in card.speech_map.chart.key]
     assert named == ["Aided speech", "Threshold", "Est. discomfort", "Limit"]
 
 
@@ -124,5 +124,5 @@ def test_both_speech_maps_have_one_scale_however_much_the_ears_differ(app):
     app.add_patient()
     app.type_audiogram({Ear.RIGHT: {500: 70, 2000: 80, 8000: 120}, Ear.LEFT: {500: 0, 4000: 40}})
     app.click(app.page.next)
-    right, left = (card.speech_map.viewRange()[1] for card in app.page.fit.ears.values())
+    right, left = (card.speech_map.chart.upwards for card in app.page.fit.ears.values())
     assert right == left

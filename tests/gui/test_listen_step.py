@@ -22,7 +22,7 @@ def test_the_pair_is_named_in_the_key_and_in_a_clinicians_words(app):
     calibrate(app.store, "test output")
     app.reach_goal_step()
     begin_side_by_side(app)
-    key = [label.text for _, label in app.page.listen.plots[0].plot.key.items]
+    key = [curve.name for curve in app.page.listen.plots[0].plot.chart.key]
     assert key == ["Start", "Best", "A", "B"]
     assert {"Under 1% of the weekly allowance", "Simulated listeners only"} <= set(shown(app))
     assert "committee" not in " ".join(shown(app))

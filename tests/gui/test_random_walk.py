@@ -244,7 +244,7 @@ class Walk:
             QTest.keyClick(control, Key.Key_Return)
         elif isinstance(control, AudiogramChart):
             place = QPoint(rng.randrange(control.width()), rng.randrange(control.height()))
-            QTest.mouseClick(control.viewport(), LEFT, pos=place)
+            QTest.mouseClick(control, LEFT, pos=place)
         elif isinstance(control, QAbstractButton):
             corner = control.rect().center()
             corner.setX(8)

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
 
 from tuner.app.running.tryout import Tried
+from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.pages.appointment import Step
-from tuner.gui.plots.gain import GainPlot
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.session import events as ev
 
@@ -71,12 +71,13 @@ def fit_step(app):
 
 
 def test_one_ear_is_adjusted_drawn_made_the_present_fit_and_withdrawn(app, card):
-    (plot,) = app.page.result.findChildren(GainPlot)
+    plot = app.page.result.findChild(PlotCard).plot
     before, hearing = fit_step(app), app.page.current.hearing
     assert not card.adopt.isEnabled()
     app.tick(card.editor.linked)
     card.editor.controls[Ear.LEFT]["treble"].setValue(-8)
-    drawn_db = {ear: plot.ears[ear].adjusted.yData for ear in Ear}
+    (sample,) = (each for each in plot.chart.key if each.name == "Adjusted")
+    drawn_db = {each.ink: each.y for each in plot.chart.curves if each.width == sample.width}
     app.click(card.keep)
     app.click(card.adopt)
     app.until(lambda: card.adopt.text() == "This is the present fit")

@@ -102,11 +102,10 @@ def test_the_patient_is_introduced_once_and_rests_in_silence_between_goals(app):
 
 def test_one_control_is_plotted_as_chances_that_cover_its_likely_range(app):
     begin(app, "clatter")
-    bars = app.page.listen.plots[-1].plot.bars.opts
+    bars = app.page.listen.plots[-1].plot.chart.areas
     ((low, high),) = app.view.session.estimate.interval.values()
-    inside = (low <= bars["x"]) & (bars["x"] <= high)
-    assert bars["height"].sum() == pytest.approx(100)
-    assert bars["height"][inside].sum() >= 89
+    assert sum(bar.high[0] for bar in bars) == pytest.approx(100)
+    assert sum(bar.high[0] for bar in bars if low < bar.x[1] and bar.x[0] < high) >= 89
 
 
 def test_a_further_press_of_finish_leaves_the_next_goal_alone(app):

@@ -58,7 +58,7 @@ def test_the_changes_come_first_and_follow_each_goals_override(launch, store, pi
 
 
 def drawn_change_db(plot):
-    lines = {label.text: sample.item.yData for sample, label in plot.key.items}
+    lines = {curve.name: curve.y for curve in plot.chart.key}
     return lines["Changed"] - lines["Start"]
 
 

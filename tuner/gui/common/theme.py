@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QApplication
 
 from tuner.bundled import resource
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.reports.charts.chart import SERIES_INKS, Ink
 
 # These are seen on both backgrounds, and on paper.
 EAR_COLOURS = {Ear.RIGHT: "#dc3d43", Ear.LEFT: "#2f7de1"}
 SERIES_COLOURS = ("#0f9488", "#c77700", "#9560e0", "#5c9427", "#d1509a", "#7d8794")
-CLOUD, _, PAIR, _, _, NEUTRAL = SERIES_COLOURS
+_INKS: dict[str, str] = dict([*EAR_COLOURS.items(), *zip(SERIES_INKS, SERIES_COLOURS, strict=True)])
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Colours:
     neutral: str
     doubt: str
     harm: str
+
+    def ink(self, ink: Ink, opacity: float = 1) -> QColor:
+        return faint(_INKS.get(ink) or getattr(self, ink), opacity)
 
 
 LIGHT = Colours(

@@ -1,1 +1,1 @@
-"""The report's figures. They are painted without widgets, so any thread may draw them."""
+"""The report on paper."""

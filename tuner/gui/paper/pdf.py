@@ -1,9 +1,19 @@
 """Draws the report as a PDF. It makes no widget, so it can run on a worker thread."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
-from PySide6.QtCore import QBuffer, QEventLoop, QIODevice, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import (
+    QBuffer,
+    QEventLoop,
+    QIODevice,
+    QMarginsF,
+    QPointF,
+    QRectF,
+    QSize,
+    QSizeF,
+    Qt,
+    QUrl,
+)
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -18,7 +28,9 @@ from PySide6.QtGui import (
 )
 
 from tuner.gui.common.theme import LIGHT
-from tuner.gui.paper.figures import figures_of
+from tuner.gui.plots.drawing import Drawing
+from tuner.reports.charts.chart import Chart
+from tuner.reports.charts.figures import Figures
 from tuner.reports.printed.document import Document
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
@@ -26,6 +38,7 @@ from tuner.reports.visit import VisitReport
 _DOTS_PER_INCH = 96
 _FOOTER_DOTS = 22
 _SHRINKING = 0.96
+_FIGURE, _TITLE_DOTS, _PRINT_SCALE = QSize(470, 310), 16, 3
 
 
 def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
@@ -41,16 +54,29 @@ def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(15, 12, 15, 10), QPageLayout.Unit.Millimeter)
 
-    figures = {each.stored.id: figures_of(each) for each in visit.reports}
-    speech_maps = (figures[each.reports[0].stored.id].speech_maps for each in visit.programmes)
-    shown = chain([figures[visit.reports[0].stored.id].audiogram], *speech_maps)
-    pictures = {figure.name: figure.chart.image() for figure in shown}
+    figures = {each.stored.id: Figures.of(each) for each in visit.reports}
+    shown = [figures[visit.reports[0].stored.id].audiogram]
+    for programme in visit.programmes:
+        shown += figures[programme.reports[0].stored.id].speech_maps
+    pictures = {figure.name: _picture(figure.chart) for figure in shown}
     document = Document(visit, LIGHT, figures)
     sections = [_Section(html, writer, pictures) for html in document.sections()]
     sections.append(_Section(document.patients_page(words), writer, {}))
     sections[-1].shrink_to_one_page()
     _paint_pages(sections, writer, visit.footer)
     return bytes(buffer.data().data())
+
+
+def _picture(chart: Chart) -> QImage:
+    image = QImage(_FIGURE * _PRINT_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PRINT_SCALE)
+    image.fill(QColor(LIGHT.card))
+    whole = QRectF(QPointF(), _FIGURE)
+    with QPainter(image) as painter:
+        Drawing(chart, whole.adjusted(0, _TITLE_DOTS, 0, 0), LIGHT).paint(painter)
+        painter.setPen(QColor(LIGHT.text))
+        painter.drawText(whole, Qt.AlignmentFlag.AlignHCenter, chart.title)
+    return image
 
 
 def _font() -> QFont:

@@ -1,1 +1,1 @@
-"""The charts, which the screens and the PDF share."""
+"""Paints the charts that ``tuner.reports.charts`` describes."""

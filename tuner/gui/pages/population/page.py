@@ -14,11 +14,12 @@ from tuner.gui.common.fields import Choices
 from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.widgets import Bar, Bullets, Button, Card, Label, Notice, column, panel, row
 from tuner.gui.pages.population.savings_card import SavingsCard
-from tuner.gui.plots.population import TypesPlot
+from tuner.gui.plots.plot import Plot
 from tuner.learning.population.savings import Rehearsal
 from tuner.learning.population.topic import Topic
 from tuner.readers.files import write_bytes
 from tuner.reports import phrases
+from tuner.reports.charts.population import TYPES_CAPTION, types_chart
 from tuner.storage.store import Store
 
 _PURPOSE = (
@@ -52,9 +53,9 @@ class PopulationPage(QWidget):
         self.summary = Label(wrap=True)
         self.status = Label(role="muted")
         self._busy = Bar("Fitting the population", highest=0)
-        self._types, self.savings = TypesPlot(), SavingsCard()
+        self._types, self.savings = Plot(), SavingsCard()
 
-        caption = Label(TypesPlot.CAPTION, "caption", wrap=True)
+        caption = Label(TYPES_CAPTION, "caption", wrap=True)
         types = Card(Label("What they prefer", "heading"), (self._types, 1), caption)
         self._plots = panel(row((self.savings, 1), (types, 1)))
         steps = Bullets()
@@ -119,7 +120,9 @@ class PopulationPage(QWidget):
     def _show_summary(self, summary: PopulationSummary | None) -> None:
         if summary and summary.topic is self._asked:
             self.summary.setText(summary.summary)
-            self._types.show_summary(summary)
+            self._types.show_chart(
+                types_chart(summary.types, summary.shares, summary.members, summary.nearest_types)
+            )
             self.savings.show_progress([])
             self._plots.show()
             self.remove.setVisible(summary.origin.imported_people > 0)

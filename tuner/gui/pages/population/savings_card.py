@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 
 from tuner.gui.common.widgets import Card, Label
-from tuner.gui.plots.population import SavingsPlot
+from tuner.gui.plots.plot import Plot
 from tuner.learning.population.savings import Rehearsal, Savings
 from tuner.reports import savings as words
+from tuner.reports.charts.population import SAVINGS_CAPTION, savings_chart
 
 
 class SavingsCard(Card):
     def __init__(self) -> None:
         super().__init__()
         self.headline, self.evidence = Label(role="figure", wrap=True), Label(wrap=True)
-        self.plot = SavingsPlot()
-        self._caption = Label(SavingsPlot.CAPTION, "caption", wrap=True)
+        self.plot = Plot()
+        self._caption = Label(SAVINGS_CAPTION, "caption", wrap=True)
         self.add(Label("What the clinic gains", "heading"), self.headline, self.evidence)
         self.add((self.plot, 1000), self._caption, None)
 
@@ -34,6 +35,6 @@ class SavingsCard(Card):
     ) -> None:
         self.headline.setText(headline)
         self.evidence.setText(evidence)
-        self.plot.show_rehearsals(rehearsals)
+        self.plot.show_chart(savings_chart(rehearsals))
         for part in (self.plot, self._caption):
             part.setVisible(plotted)

@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget
 from tuner.app.station.settings import Station
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.widgets import Card, Label, column, panel, row
-from tuner.gui.plots.gain import FitPlot
-from tuner.gui.plots.speech_map import SpeechMapPlot
+from tuner.gui.plots.plot import Plot
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.hearing.safety import discomfort
 from tuner.hearing.safety.fitting_range import ZERO_HL_DB_SPL
 from tuner.reports import phrases, starting_fit
+from tuner.reports.charts.gain import fit_chart
+from tuner.reports.charts.speech_map import speech_map_chart
+from tuner.reports.description import MappedEar
 from tuner.storage.patient import Hearing
 
 _NAMES_WIDTH = 140
@@ -39,7 +41,7 @@ class EarCard(Card):
         self.coupling.setSizeAdjustPolicy(Choices.SizeAdjustPolicy.AdjustToContents)
         self.coupling.setPlaceholderText("None chosen")
         self.held, self.audibility = Label(wrap=True), Label(role="muted", wrap=True)
-        self.speech_map, self._gain_plot = SpeechMapPlot(ear), FitPlot(ear)
+        self.speech_map, self._gain_plot = Plot(), Plot()
         self.charts = QStackedWidget()
         self.charts.addWidget(self.speech_map)
         self.charts.addWidget(self._gain_plot)
@@ -80,8 +82,9 @@ class EarCard(Card):
         limit_db_spl = min(
             station.ceiling_db_spl, discomfort.limit_db_spl(hearing.audiogram, ear, zero_db_spl)
         )
-        self.speech_map.show_fits(hearing.audiogram, fit, None, limit_db_spl - zero_db_spl)
-        self._gain_plot.show_fit(fit)
+        mapped = MappedEar(ear, fit, None, limit_db_spl - zero_db_spl)
+        self.speech_map.show_chart(speech_map_chart(hearing.audiogram, mapped))
+        self._gain_plot.show_chart(fit_chart(fit, ear))
         for labels, gains_db in zip(self.cells, table.gain_db, strict=True):
             for label, gain_db in zip(labels, gains_db, strict=True):
                 label.setText(phrases.plain(gain_db, 1))

@@ -11,8 +11,6 @@ from tuner.errors import InputError
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, column, row
-from tuner.gui.plots.gain import FitPlot
-from tuner.gui.plots.speech_map import SpeechMapPlot
 from tuner.gui.steps.fit.ear_card import EarCard
 from tuner.gui.steps.fit.present_gains import PresentGainsDialog
 from tuner.hearing.audiology.audiogram import Ear
@@ -20,15 +18,16 @@ from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.prescriptions import RULES
 from tuner.hearing.audiology.present_gains import Cell, completed, ears_with_medium_only
 from tuner.reports import starting_fit
+from tuner.reports.charts import gain, speech_map
 from tuner.validation import revised
 
 _RATIOS = {"1": "None (linear)", "1.5": "1.5:1", "2": "2:1", "3": "3:1"}
 _SII_LOSSES = (0.05, 0.10, 0.15, 0.20)
 _CAPTIONS = {
     "Speech map": (
-        f"{SpeechMapPlot.CAPTION} The limit is for a calibrated output, before any “Too loud”."
+        f"{speech_map.CAPTION} The limit is for a calibrated output, before any “Too loud”."
     ),
-    "Gain": FitPlot.CAPTION,
+    "Gain": gain.FIT_CAPTION,
 }
 
 

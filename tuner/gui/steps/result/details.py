@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QLayout, QScrollArea, QTabWidget, QWidget
 
 from tuner.gui.common.widgets import Label, column, panel, row
-from tuner.gui.plots.speech_map import SpeechMapPlot
 from tuner.gui.steps.result.answer import warning_banners
 from tuner.gui.steps.result.speech_maps import SpeechMaps
 from tuner.gui.steps.result.tables import titled_table
+from tuner.reports.charts import speech_map
 from tuner.reports.description import Table
 from tuner.reports.report import Report
 
@@ -18,7 +18,7 @@ class Details(QTabWidget):
         super().__init__()
         self.setAccessibleName("Details of the result")
         self._maps = SpeechMaps()
-        caption = Label(SpeechMapPlot.CAPTION, "caption", wrap=True)
+        caption = Label(speech_map.CAPTION, "caption", wrap=True)
         self._map_page = panel(column((self._maps, 1), caption, margin=8, spacing=2))
         self._findings, self._tables, self._warnings, self._visits, self._method = (
             QScrollArea(widgetResizable=True) for _ in range(5)

@@ -1,0 +1,62 @@
+"""What a population's listeners prefer, and the pairs that it saves."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from tuner.arrays import Floats, Integers
+from tuner.learning.population.profiles import Profiles
+from tuner.learning.population.savings import Rehearsal
+from tuner.reports.charts.chart import SERIES_INKS, Axis, Chart, Curve, Ink
+from tuner.reports.charts.symbols import CIRCLE
+from tuner.reports.phrases import shortened
+
+TYPES_CAPTION = (
+    "Thick: a listener type, with its share. Thin: one patient, in the nearest type’s colour."
+)
+SAVINGS_CAPTION = (
+    "A stand-in is a simulated listener who answers as one patient did. The population that it "
+    "starts from is learned without that patient."
+)
+_LETTERS_ACROSS = 84
+_USUAL_PAIRS = 20
+
+
+def types_chart(types: Profiles, shares: Floats, members: Floats, nearest: Integers) -> Chart:
+    columns = range(len(types.columns))
+    longest = max(_LETTERS_ACROSS // len(columns), 4)
+    everyone = np.concatenate([types.values, members])
+    low, high = min(everyone.min(), -1), max(everyone.max(), 1)
+    thin, thick, lone = [], [], CIRCLE if len(columns) == 1 else ()
+    for index, (values, ink) in enumerate(zip(types.values, cycle(SERIES_INKS))):
+        name = f"Type {index + 1}: {shares[index]:.0%}"
+        thick.append(Curve(columns, values, ink, 3.5, symbol=CIRCLE, name=name))
+        thin += [
+            Curve(columns, member, ink, 1, symbol=lone, opacity=0.35)
+            for member in members[nearest == index]
+        ]
+    return Chart(
+        "Listener types",
+        TYPES_CAPTION,
+        Axis.of_names([shortened(name, longest) for name in types.columns]),
+        Axis.of_numbers(types.axis, 1.1 * low, 1.1 * high),
+        [*thin, *thick],
+    )
+
+
+def savings_chart(rehearsals: Sequence[Rehearsal]) -> Chart:
+    pairs = np.reshape([(e.starter_pairs, e.population_pairs) for e in rehearsals], (-1, 2))
+    curves = [
+        Curve([0, 1], each, Ink.GREY, 1, name="" if place else "One stand-in", opacity=0.5)
+        for place, each in enumerate(pairs)
+    ]
+    if rehearsals:
+        curves.append(Curve([0, 1], pairs.mean(axis=0), Ink.TEAL, 3.5, symbol=CIRCLE, name="Mean"))
+    return Chart(
+        "Pairs in a session",
+        SAVINGS_CAPTION,
+        Axis.of_names(["Without this population", "With it"]),
+        Axis.of_numbers("Pairs before the blind check", 0, pairs.max(initial=_USUAL_PAIRS) + 1),
+        curves,
+    )
