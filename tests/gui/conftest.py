@@ -8,8 +8,8 @@ from tests.app.helpers import shortened, shortened_goal
 from tests.gui.driving import Driver
 from tests.gui.held_player import HeldPlayer
 from tuner.gui.plots.audiogram import AudiogramChart
+from tuner.gui.steps.goal.goals import GoalToggles
 from tuner.gui.steps.goal.step import GoalStep
-from tuner.gui.steps.goal.toggles import GoalToggles
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar
 
 from tuner.app.running.view import Stage
 from tuner.gui.plots.plot import Plot
-from tuner.gui.shell.demo_offer import DemoOffer
+from tuner.gui.shell.demo import DemoOffer
 from tuner.gui.shell.main_window import MainWindow
 from tuner.gui.steps.result.answer import Banner
 from tuner.hearing.audiology.audiogram import Ear

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Self
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QGridLayout, QWidget
 
 from tuner.gui.common.widgets import Label
 
@@ -61,6 +61,12 @@ class Number(QDoubleSpinBox):
     def show_value(self, value: float) -> None:
         with QSignalBlocker(self):
             self.setValue(value)
+
+
+class ConsentBox(QCheckBox):
+    def __init__(self) -> None:
+        super().__init__("The patient consents to sharing their answers, under a pseudonym")
+        self.setToolTip("Their answers join the clinic’s population, and may be exported for study")
 
 
 def form(*fields: QWidget) -> QGridLayout:

@@ -20,8 +20,7 @@ from tuner.gui.common import dialogs, passphrase_dialogs, theme
 from tuner.gui.common.file_dialogs import Files
 from tuner.gui.pages.patients.backup_bar import choose_backup, passphrase_of, restored
 from tuner.gui.paper.pdf import report_pdf
-from tuner.gui.shell.demo import AnyPlayer, Demo
-from tuner.gui.shell.demo_offer import DemoOffer
+from tuner.gui.shell.demo import AnyPlayer, Demo, DemoOffer
 from tuner.gui.shell.error_handler import error_handler
 from tuner.gui.shell.heap import share_one_heap
 from tuner.gui.shell.main_window import MainWindow

@@ -1,7 +1,10 @@
 """A tour of one visit, with a simulated listener in the patient's chair."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 from PySide6.QtCore import QObject, QTimer
@@ -16,8 +19,10 @@ from tuner.audio.playback.route import Destination, Route
 from tuner.errors import AudioError
 from tuner.gui.common.widgets import Button, Label
 from tuner.gui.pages.appointment import Step
+from tuner.gui.shell.error_handler import error_handler
 from tuner.gui.shell.main_window import MainWindow
 from tuner.hearing.audiology.coupling import Coupling
+from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.simulation.patients import SimulatedPatient, coupled
 from tuner.storage.store import Store
 
@@ -126,3 +131,39 @@ class Demo(QObject):
             self._later(_THINKING_MS, partial(controller.respond, action))
         else:
             self._timer.stop()
+
+
+class DemoOffer(QObject):
+    """Shows the demo in place of the clinic's window, when the welcome asks for it.
+
+    This demo has a scratch store and no output, since someone may be wearing the earphones.
+    Only one of the two windows is ever shown, so that Escape and Stop cannot reach the wrong one.
+    """
+
+    def __init__(self, clinic: MainWindow) -> None:
+        super().__init__(clinic)
+        self._clinic = clinic
+        self._held = ExitStack()
+        self.window: MainWindow | None = None
+        clinic.patients.welcome.demo_asked.connect(self._begin)
+
+    def _begin(self) -> None:
+        with ExitStack() as held:
+            scratch = Path(held.enter_context(TemporaryDirectory()))
+            store = held.enter_context(open_demo_clinic(scratch))
+            self.window = window = MainWindow(store, SilentPlayer(real_time=True))
+            held.callback(window.deleteLater)
+            held.callback(window.hide)  # Its pages read the store as they are hidden.
+            held.enter_context(error_handler(window, scratch))
+            Demo(window, store)
+            self._held = held.pop_all()
+        window.closed.connect(self._end)
+        window.setGeometry(self._clinic.geometry())
+        window.setWindowState(self._clinic.windowState())
+        window.show()
+        self._clinic.hide()
+
+    def _end(self) -> None:
+        self._clinic.show()
+        self.window = None
+        self._held.close()

@@ -11,16 +11,16 @@ from tuner.app.population import clinic
 from tuner.app.running.view import SessionView, Stage
 from tuner.app.station.connection import UnconfirmedError
 from tuner.audio.playback.player import Player
+from tuner.gui.common import dialogs
 from tuner.gui.common.background import Background
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, Notice, Pages, column, row
 from tuner.gui.pages.appointment import AppointmentPage, Step
-from tuner.gui.pages.library.page import LibraryPage
+from tuner.gui.pages.library import LibraryPage
 from tuner.gui.pages.patients.page import PatientsPage
-from tuner.gui.pages.population.page import PopulationPage
+from tuner.gui.pages.population import PopulationPage
 from tuner.gui.pages.station.page import StationPage
 from tuner.gui.patient.screen_layout import ScreenLayout
-from tuner.gui.shell.confirmation import ask_to_confirm
 from tuner.storage.patient import Patient
 from tuner.storage.store import Store
 
@@ -104,7 +104,7 @@ class MainWindow(QWidget):
     def _confirm_output(self, error: UnconfirmedError, again: Callable[[], None]) -> None:
         in_session = self.patient.isVisible() and self.patient.step is Step.LISTEN
         self.screen_layout.window.hide()
-        if not ask_to_confirm(self, error):
+        if not _ask_to_confirm(self, error):
             self.notice.say(f"{error}.")
             return
         self.notice.say("")
@@ -161,3 +161,18 @@ class MainWindow(QWidget):
         elif view.stage is Stage.DONE:
             self.notice.say("")
             self._refit()
+
+
+def _ask_to_confirm(parent: QWidget, unconfirmed: UnconfirmedError) -> bool:
+    """Ask for what Tuner cannot see: the earphones and the system volume."""
+    made, route = unconfirmed.calibration, unconfirmed.connection.route
+    paragraphs = [
+        f"The calibration of {made.date} was made with:",
+        f"Earphones: {made.earphone}\nSystem volume: {made.system_volume}",
+        "If either is different now, every level is wrong, and so is the patient’s limit.",
+        f"The sound now goes to {route}. Calibrate again, and Tuner will watch the volume for you."
+        if route
+        else "Tuner cannot see them on this output, so it asks before each patient.",
+    ]
+    heading = "Are the earphones and the volume as calibrated?"
+    return dialogs.confirm(parent, heading, "\n\n".join(paragraphs), "Yes, both are the same")

@@ -6,11 +6,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tuner.gui.common.widgets import Card, Label, Notice, Pages, column, panel, row
 from tuner.gui.pages.patients.backup_bar import BackupBar
-from tuner.gui.pages.patients.new_patient import NewPatientForm
 from tuner.gui.pages.patients.outcomes import Judge
 from tuner.gui.pages.patients.patient_list import PatientList
 from tuner.gui.pages.patients.record import RecordCard
-from tuner.gui.pages.patients.welcome import Welcome
+from tuner.gui.pages.patients.welcome import NewPatientForm, Welcome
 from tuner.storage.patient import Patient
 from tuner.storage.store import Store
 

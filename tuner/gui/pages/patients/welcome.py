@@ -1,16 +1,17 @@
-"""What a clinic with no patients sees first: the ways to begin."""
+"""The ways to begin: adding a patient, and the welcome of a clinic that has none."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tuner.app.station.settings import Station
 from tuner.errors import InputError
-from tuner.gui.common.widgets import Button, Card, Label, Part, column, panel, row
-from tuner.gui.pages.patients.new_patient import NewPatientForm
+from tuner.gui.common.widgets import Button, Card, Label, Notice, Part, column, panel, row
+from tuner.storage.patient import LONGEST_CODE
 
 _WIDTH = 760
 _PURPOSE = (
@@ -29,6 +30,24 @@ _DEMO = (
     "A simulated listener goes through a whole visit. It plays no sound, and it uses records of "
     "its own, which are thrown away."
 )
+
+
+class NewPatientForm(QWidget):
+    def __init__(self, add: Callable[[str], None], notice: Notice) -> None:
+        super().__init__()
+        self._add, self._notice = add, notice
+        self.code = QLineEdit(
+            maxLength=LONGEST_CODE, placeholderText="New patient’s code, never a name"
+        )
+        self.code.setAccessibleName("New patient’s code")
+        self.add = Button("Add patient", self._submit, "primary")
+        self.setLayout(row((self.code, 1), self.add))
+        self.code.returnPressed.connect(self._submit)
+
+    def _submit(self) -> None:
+        with self._notice.catching():
+            self._add(self.code.text())
+            self.code.clear()
 
 
 class Welcome(QWidget):

@@ -1,25 +1,25 @@
 """What to settle about this patient before any visit, whatever its goals."""
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tuner.app.library.languages import Languages
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
-from tuner.gui.common.consent_box import ConsentBox
-from tuner.gui.common.fields import form
+from tuner.gui.common.fields import Choices, ConsentBox, form
 from tuner.gui.common.open_patient import OpenPatient
-from tuner.gui.common.widgets import Bullets, Card, Label, Notice, Scroll, column, panel
+from tuner.gui.common.widgets import Bullets, Card, Label, Notice, Scroll, column, panel, row
 from tuner.gui.patient.screen_layout import describe_own_window
-from tuner.gui.steps.goal.screen_needs import ScreenNeedsForm
 from tuner.hearing.audiology.cautions import cautions
 from tuner.hearing.audiology.prescriptions import RULES
-from tuner.storage.patient import Hearing
+from tuner.storage.patient import Hearing, TextSize
 
 _REMINDERS = (
     "Take the patient’s hearing aids out, and put the earphones on.",
     "Turn off the system’s sound enhancements.",
     "Escape silences the sound at any time.",
 )
+_FIVE, _THREE = "five", "three"
 
 
 class BeforeStarting(Card):
@@ -66,3 +66,44 @@ def _starting_fit(hearing: Hearing) -> str:
         RULES[hearing.rule].label: hearing.is_prescribed,
     }
     return f"The starting fit is from {' and '.join(name for name in sources if sources[name])}."
+
+
+class ScreenNeedsForm(QWidget):
+    """Sets up the patient's window. Each choice is stored on their record at once."""
+
+    changed = Signal()
+
+    def __init__(self, languages: Languages, current: OpenPatient, notice: Notice) -> None:
+        super().__init__()
+        self._languages, self._current, self._notice = languages, current, notice
+        self.language = Choices("Language", {}, lambda name: self._change(language=name))
+        self.answers = Choices(
+            "Answers",
+            {_FIVE: "Five answers", _THREE: "Three answers"},
+            lambda count: self._change(graded=count == _FIVE),
+        )
+        self.text_size = Choices(
+            "Text size",
+            {size: f"{size.title()} text" for size in TextSize},
+            lambda size: self._change(text_size=size),
+        )
+        self.caution = Label(role="caption", wrap=True)
+        window = panel(row(self.answers.shrinkable(), self.text_size.shrinkable(), spacing=6))
+        window.setAccessibleName("Patient’s window")
+        self.setLayout(column(form(window, self.language.shrinkable()), self.caution, spacing=4))
+
+    def show_patient(self) -> None:
+        needs, offered = self._current.patient.screen, self._languages.by_name()
+        self.language.offer({name: each.title for name, each in offered.items()})
+        self.language.select(self._languages.resolve(needs.language))
+        self.answers.select(_FIVE if needs.graded else _THREE)
+        self.text_size.select(needs.text_size)
+        language = offered[self.language.key]
+        self.caution.setText(f"{language.title}: {language.caution}.")
+        self.caution.setVisible(bool(language.caution))
+
+    def _change(self, **needs: object) -> None:
+        with self._notice.catching():
+            self._current.change_screen(**needs)
+            self.show_patient()
+            self.changed.emit()

@@ -18,9 +18,8 @@ from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Card, Label, Notice, Pages, Scroll, column, row
 from tuner.gui.steps.goal.before_starting import BeforeStarting
 from tuner.gui.steps.goal.custom import CustomForm
+from tuner.gui.steps.goal.goals import GoalQueue, GoalToggles
 from tuner.gui.steps.goal.levels import LevelsCard
-from tuner.gui.steps.goal.queue import GoalQueue
-from tuner.gui.steps.goal.toggles import GoalToggles
 from tuner.reports import phrases
 from tuner.session.limits.binding import Press
 from tuner.session.progress import typical_minutes

@@ -1,21 +1,24 @@
 """The four cards that the audiologist watches while the patient listens."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import SessionView, Stage
 from tuner.gui.common import dialogs
 from tuner.gui.common.session_controller import SessionController
-from tuner.gui.common.widgets import Button, Label, Pages, column, panel, row
+from tuner.gui.common.widgets import Bar, Button, Label, Pages, column, panel, row
 from tuner.gui.kinds.plot_card import PlotCard
-from tuner.gui.steps.listen.blind_check import BlindCheckCard
-from tuner.gui.steps.listen.meters import Meters
-from tuner.gui.steps.listen.now import NowPanel, inattention
+from tuner.gui.steps.listen.cards import BlindCheckCard, NowPanel, inattention
+from tuner.hearing.audiology.audiogram import Ear
 from tuner.reports import status
 from tuner.session.progress import Progress, typical_minutes
 from tuner.session.protocol import EXTRA_PAIRS
 from tuner.session.state import State
 from tuner.session.trial import Role
+
+_FLOOR_DBFS = -70
+_BAR_WIDTH, _READING_WIDTH = 70, 80
 
 
 class ListenStep(QWidget):
@@ -174,3 +177,27 @@ def _doing(view: SessionView) -> str:
             return f"Pair {progress.answered + 1}, about {progress.minutes_to_go} min to go"
         case Stage.DONE:
             return "Finished"
+
+
+class Meters(QWidget):
+    """Shows the level of the sound that is playing in each ear."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bars = {ear: Bar(f"Level in the {ear} ear", _FLOOR_DBFS, 0) for ear in Ear}
+        self._levels = {ear: Label(role="caption") for ear in Ear}
+        for ear in Ear:
+            self._levels[ear].setAlignment(Qt.AlignmentFlag.AlignRight)
+            self._bars[ear].setFixedWidth(_BAR_WIDTH)
+        rows = (row(self._levels[ear], self._bars[ear], spacing=4) for ear in Ear)
+        self.setLayout(column(None, *rows, None, spacing=0))
+
+    def show_view(self, view: SessionView) -> None:
+        calibrated = view.session.calibrated
+        for ear, bar in self._bars.items():
+            reading = view.sounding.readings[ear] if view.sounding else None
+            bar.setValue(max(round(reading.loudest_dbfs), _FLOOR_DBFS) if reading else _FLOOR_DBFS)
+            known = reading and calibrated and reading.loudest_db_spl > 0
+            level = f"{reading.loudest_db_spl:.0f} dB SPL " if reading and known else ""
+            self._levels[ear].setText(f"{level}{ear[0].upper()}")
+            self._levels[ear].setMinimumWidth(_READING_WIDTH * calibrated)

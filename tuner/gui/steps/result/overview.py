@@ -1,18 +1,24 @@
 """Shows what to change in each of a visit's programmes, beside its goals and warnings."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from tuner.gui.common.widgets import Card, Label, column, panel, row
+from tuner.app import review
+from tuner.gui.common import dialogs
+from tuner.gui.common.session_controller import SessionController
+from tuner.gui.common.widgets import Button, Card, Label, column, panel, row
 from tuner.gui.steps.result.answer import Banner, reservations, warning_banners
 from tuner.gui.steps.result.speech_maps import ProgrammeMaps
 from tuner.gui.steps.result.tables import change_grid
 from tuner.reports.concerns import doubt
 from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.visit import VisitReport
+from tuner.storage.store import Store, StoredSession
 
 _NAME_WIDTH, _CHOOSER_WIDTH, _SIDE_WIDTH = 160, 185, 360
 _TALL_ROWS = 4
 _NEXT = "Open a goal’s tab to let the patient try it."
+_ENDING = "The goals that have no result are dropped. Every answer and result is kept."
 
 
 class Overview(QScrollArea):
@@ -55,3 +61,41 @@ def _change(programme: ProgrammeAnswer, terms: list[str]) -> QWidget:
     remarks = (Label(each, "heading", wrap=True) for each in programme.remarks)
     change = row(name, (column(*grid, *remarks, spacing=2), 1))
     return Banner(programme.tone, change, *map(Label, doubts), *under)
+
+
+class UnfinishedBar(QWidget):
+    """Says which goals have no result, and offers to resume the visit or end it."""
+
+    resume_asked = Signal(str)
+    ended = Signal(StoredSession)
+
+    def __init__(self, store: Store, controller: SessionController) -> None:
+        super().__init__()
+        self._store, self._controller = store, controller
+        self._last_session = ""
+        self.text = Label(role="warning", wrap=True)
+        self.resume = Button("Resume the visit", self._resume, "primary")
+        self.end = Button("End the visit…", self._end)
+        self.setLayout(row((self.text, 1), self.end, self.resume))
+        self.hide()
+
+    def show_visit(self, visit: VisitReport) -> None:
+        self._last_session, left_out = visit.sessions[-1].stored.id, visit.left_out
+        self.text.setText(left_out.text if left_out else "")
+        self.resume.setVisible(visit.unfinished)
+        self.end.setVisible(visit.unfinished)
+        self.setVisible(left_out is not None)
+
+    def _resume(self) -> None:
+        self._controller.silence()
+        self.resume_asked.emit(self._last_session)
+
+    def _end(self) -> None:
+        self._controller.silence()
+        session_id, view = self._last_session, self._controller.view
+        if dialogs.confirm(self, "End the visit?", _ENDING, "End the visit"):
+            if view and view.stored.id == session_id:
+                self._controller.forget()
+            self._controller.work(
+                lambda _: review.close_visit(self._store, session_id), self.ended.emit
+            )

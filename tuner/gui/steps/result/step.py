@@ -5,26 +5,28 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabBar, QWidget
 
+from tuner.app.exporting import Format, formats
 from tuner.app.history import SafeguardsReader, comparable, visit_now
 from tuner.app.kinds import visit_report
 from tuner.app.safeguards import Safeguards
 from tuner.errors import TunerError
 from tuner.gui.common import theme
+from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.session_controller import SessionController
-from tuner.gui.common.widgets import Pages, column, panel, row
+from tuner.gui.common.widgets import Button, Label, Pages, column, panel, row
 from tuner.gui.kinds.plot_card import PlotCard
+from tuner.gui.paper.pdf import report_pdf
 from tuner.gui.steps.result.answer import AnswerPanel
 from tuner.gui.steps.result.details import Details
-from tuner.gui.steps.result.export_bar import ExportBar
 from tuner.gui.steps.result.notes import NotesForm
-from tuner.gui.steps.result.overview import Overview
+from tuner.gui.steps.result.overview import Overview, UnfinishedBar
 from tuner.gui.steps.result.review import ReviewCard
-from tuner.gui.steps.result.unfinished import UnfinishedBar
 from tuner.reports.description import Table
 from tuner.reports.report import Report
 from tuner.reports.side_by_side import side_by_side
+from tuner.reports.visit import VisitReport
 from tuner.storage.store import Store, StoredSession
 
 _SIDE_WIDTH = 390
@@ -134,3 +136,48 @@ class ResultStep(QWidget):
     def _show_visits(self, stored: StoredSession, visits: Table | None) -> None:
         if self.report and self.report.stored.id == stored.id:
             self.details.show_visits(visits)
+
+
+class ExportBar(QWidget):
+    """The buttons that save a visit's report and its other exports."""
+
+    about_to_export = Signal()
+
+    _stored: StoredSession
+
+    def __init__(self, store: Store, controller: SessionController) -> None:
+        super().__init__()
+        self._store, self._controller = store, controller
+        self._files = Files(self)
+        self.saved = Label(role="muted", wrap=True)
+        self._others = formats(report_pdf, store.library_store)
+        pdf, menu = self._others.pop("pdf"), QMenu(self)
+        self.pdf = Button("Save the PDF report…", partial(self._export, pdf), "primary", "Ctrl+S")
+        self.exports = {
+            name: menu.addAction(each.label, partial(self._export, each))
+            for name, each in self._others.items()
+        }
+        more = QPushButton("Other exports")
+        more.setMenu(menu)
+        self.setLayout(row((self.saved, 1), more, self.pdf))
+        controller.failed.connect(self.saved.clear)
+
+    def show_visit(self, visit: VisitReport) -> None:
+        self._stored = stored = visit.stored
+        only = f": “{stored.session.setup.title}” only".replace("&", "&&")
+        for name, action in self.exports.items():
+            each = self._others[name]
+            partial_file = visit.has_several_goals and not each.whole_visit
+            action.setText(f"{each.label}{only if partial_file else ''}…")
+            action.setVisible(each.serves(stored))
+
+    def _export(self, chosen: Format) -> None:
+        self.about_to_export.emit()
+        store, session_id = self._store, self._stored.id
+        if path := self._files.to_save(f"Export: {chosen.label}", chosen.file_name(self._stored)):
+            self.saved.setText("Saving…")
+            # The export waits behind any override that is still on its way to the store.
+            self._controller.work(
+                lambda _: chosen.write(path, visit_now(store, session_id)),
+                lambda _: self.saved.setText(f"Saved {path.name}"),
+            )

@@ -1,5 +1,6 @@
 """The page that shows the population learned from the clinic's earlier patients."""
 
+from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
@@ -13,13 +14,18 @@ from tuner.gui.common.background import Background
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.widgets import Bar, Bullets, Button, Card, Label, Notice, column, panel, row
-from tuner.gui.pages.population.savings_card import SavingsCard
 from tuner.gui.plots.plot import Plot
-from tuner.learning.population.savings import Rehearsal
+from tuner.learning.population.savings import Rehearsal, Savings
 from tuner.learning.population.topic import Topic
 from tuner.readers.files import write_bytes
 from tuner.reports import phrases
-from tuner.reports.charts.population import TYPES_CAPTION, types_chart
+from tuner.reports import savings as words
+from tuner.reports.charts.population import (
+    SAVINGS_CAPTION,
+    TYPES_CAPTION,
+    savings_chart,
+    types_chart,
+)
 from tuner.storage.store import Store
 
 _PURPOSE = (
@@ -157,3 +163,36 @@ class PopulationPage(QWidget):
             with self._notice.catching():
                 self._store.populations.set_imported(topic, None)
                 self._list()
+
+
+class SavingsCard(Card):
+    """Says how many pairs and minutes the population saves."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headline, self.evidence = Label(role="figure", wrap=True), Label(wrap=True)
+        self.plot = Plot()
+        self._caption = Label(SAVINGS_CAPTION, "caption", wrap=True)
+        self.add(Label("What the clinic gains", "heading"), self.headline, self.evidence)
+        self.add((self.plot, 1000), self._caption, None)
+
+    def show_progress(self, so_far: Sequence[Rehearsal]) -> None:
+        evidence = f"Simulating sessions with and without this population: {len(so_far)} done."
+        self._show("Estimating…", evidence, so_far, plotted=True)
+
+    def show_savings(self, rehearsals: Sequence[Rehearsal], simulated: bool) -> None:
+        if not rehearsals:
+            self._show("Too early to say", words.TOO_FEW, (), plotted=False)
+            return
+        savings = Savings.of(rehearsals)
+        evidence = words.evidence(savings, simulated)
+        self._show(words.headline(savings), evidence, rehearsals, plotted=True)
+
+    def _show(
+        self, headline: str, evidence: str, rehearsals: Sequence[Rehearsal], *, plotted: bool
+    ) -> None:
+        self.headline.setText(headline)
+        self.evidence.setText(evidence)
+        self.plot.show_chart(savings_chart(rehearsals))
+        for part in (self.plot, self._caption):
+            part.setVisible(plotted)

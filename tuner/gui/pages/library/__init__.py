@@ -1,1 +1,0 @@
-"""The page that lists what a session can be made from."""
