@@ -10,7 +10,7 @@ from tuner.gui.common.theme import Colours
 from tuner.reports.charts.chart import Chart, Cloud, Curve, Ink, Series
 
 _TEXT_PX, _LINE_PX, _GAP_PX = 12, 18, 5
-_SAMPLE_PX = 22
+_SAMPLE_PX = 20
 """This is the length of a curve's sample in the key."""
 _GRID_OPACITY = 0.16
 
