@@ -187,7 +187,7 @@ def test_each_block_is_read_under_its_own_header(given):
         ("ear,input,250,1000\nR,65,2,15\nR,MPO,100,105\n", "line 3"),
         ("ear,input,250,1000\nR,65,2,15\nUnaided gain\nL,65,1,3\n", "line 4: line 3 says"),
         ("ear,,input,250,1000\nR,,65,2,15\nTotal,,65,2,15\n", "line 3"),
-        ("Hz,Right 65\nHz,dB\n250,2\n1000,15\nMean,8.5\n", "line 5"),
+        ("Hz,Right 65\n(Hz),(dB)\n250,2\n1000,15\nMean,8.5\n", "line 5"),
         ("Volume,3\near,input,250,1000\nR,65,2,15\n", "line 1"),
         ("Hz,Right 65,Right target 50\n250,2,4\n1000,15,18\n", "'Right target 50'"),
     ],

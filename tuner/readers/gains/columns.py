@@ -29,7 +29,7 @@ def header_depth(corrections: Corrections, rows: list[Row], above: Section | Non
         return int(is_header)
     has_frequencies = sum(bool(_heading(cell).frequency_hz) for cell in row.cells) > 1
     names_them = FREQUENCY_HEADINGS.intersection(words(" ".join(row.cells)))
-    is_units = set(" ".join(row.cells).lower().split()) <= {"db", "spl", "hz", "khz", "-"}
+    is_units = re.fullmatch(r"(?i)(\W|db|spl|k?hz)*", " ".join(row.cells))
     if above and (is_units or (row[0] and not (has_frequencies or names_them))):
         return 0
     # Gains of 2 and 4 dB could pass for frequencies in kHz.
