@@ -22,6 +22,7 @@ from tuner.devices.device import Device
 from tuner.devices.recording_set import RecordingSet
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
+from tuner.readers.tables.mapping import Corrections
 from tuner.session.events import EVENT
 from tuner.session.visits.goal import Goal
 from tuner.storage.fittings import Fitting
@@ -52,6 +53,7 @@ def forms() -> dict[str, str]:
         "recordings": TypeAdapter(RecordingSet),
         "sound": TypeAdapter(Sound),
         "wording": TypeAdapter(Wording),
+        "corrections": TypeAdapter(Corrections),
     }
     files = {"station": Station, "population": PopulationFile, "device": Device, "goal": _GoalFile}
     return {

@@ -49,3 +49,14 @@ def test_every_command_gives_the_cautions_and_what_was_left_out(tuner, command):
     assert done.returncode == 0
     assert "Left out: tinnitus_hz" in done.stdout + done.stderr
     assert "5 dB HL at 4000 Hz is far from" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["audiogram", "prescribe", "render noise.wav out.wav --audiogram", "simulate --audiogram"],
+)
+def test_every_command_that_reads_an_audiogram_takes_the_flags(tuner, tmp_path, command):
+    (tmp_path / "a.csv").write_text("Qux\near,500,1000,th_2k\nR,20,25,30\n")
+    assert "has no column 'pid'" in tuner(f"{command} a.csv --column person=pid").stderr
+    told = tuner(f"{command} a.csv --measure bone --column bone=th")
+    assert "Bone, right" in told.stdout or "has no thresholds by air" in told.stderr

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from tuner.gui.common.file_preview import FilePreview
 from tuner.gui.pages.appointment import Step
-from tuner.gui.steps.audiogram.chooser import WhichAudiogram
+from tuner.gui.steps.audiogram.opening import WhichAudiogram
 from tuner.hearing.audiology.audiogram import Ear, Measure
 from tuner.hearing.audiology.fit import EarMode
-from tuner.readers.audiograms.file import list_audiograms
+from tuner.readers.audiograms.file import open_audiograms
 
 
 def stored(app):
@@ -64,7 +64,10 @@ def test_a_file_opens_and_a_bad_one_loses_nothing(app, pick_file, tmp_path):
     assert app.page.audiogram.modes[Ear.LEFT].key == EarMode.SILENT
     path.write_text("ear,500,1000\nright,20,loud\n")
     app.click(app.page.audiogram.open_file)
-    assert "line 2: 'loud'" in app.window.notice.text()
+    dialog = app.window.findChild(FilePreview)
+    assert "line 2: 'loud'" in dialog.preview.cautions[0]
+    assert not dialog.use.isEnabled()
+    app.click(dialog.cancel)
     assert len(stored(app).audiogram.thresholds) == 3
 
 
@@ -215,13 +218,13 @@ def test_a_file_is_read_on_another_thread_and_cancel_drops_it(app, monkeypatch, 
 
     def slowly(path):
         waits.append(cancelled.wait(5))
-        return list_audiograms(path)
+        return open_audiograms(path)
 
     def cancel():
         QApplication.activeModalWidget().reject()
         cancelled.set()
 
-    monkeypatch.setattr("tuner.gui.steps.audiogram.opening.list_audiograms", slowly)
+    monkeypatch.setattr("tuner.gui.steps.audiogram.opening.open_audiograms", slowly)
     QTimer.singleShot(0, cancel)
     app.page.audiogram.opener.load(tmp_path / "a.csv")
     assert waits == [True]

@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from tuner.cli.hearing import corrections_from
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear, Measure
 from tuner.readers.audiograms.file import read_audiogram
@@ -33,11 +34,12 @@ def curves(reading):
 def read(tmp_path):
     """Reads a file of the folder, or a table that has a bar for each line break."""
 
-    def reading(table, which=""):
+    def reading(table, which="", measure="", columns=()):
+        said = corrections_from(measure, columns)
         if table.endswith((".csv", ".xlsx")):
-            return read_audiogram(FILES / table, which)
+            return read_audiogram(FILES / table, which, said)
         (tmp_path / "table.csv").write_text(table.replace("|", "\n") + "\n", encoding="utf-8")
-        return read_audiogram(tmp_path / "table.csv", which)
+        return read_audiogram(tmp_path / "table.csv", which, said)
 
     return reading
 
@@ -98,6 +100,8 @@ def read(tmp_path):
                 '"Vancouver, BC"',
                 "Harbour Hearing, 12 Main St, Victoria BC V8W 1A1",
                 "KL Hearing Centre",
+                "Mrs Lee, BC",
+                "Audiometer,AC40,Transducer,TDH-39",
                 "Mrs Bone audiogram",
                 "Patient reports discomfort with loud sounds",
                 "Conductive loss, bone anchored aid candidate",
@@ -133,6 +137,9 @@ def read(tmp_path):
         ("ear,type,transducer,500,1000|R,mixed,TDH-39,20,25|L,normal,ER-3A,30,35", AIR),
         ("Nr.,ear,500,1000,tymp,bone|1,R,20,25,As,not tested|2,L,30,35,Ad,not tested", AIR),
         ("ear,Hz,air,bone|R,500,20,0|R,1000,25,1", "air R 20,25; bone R 0,1"),
+        ("ear,250,500,1k,2k|R,0,0,45,70|L,5,0,10,0", "air R 0,0,45,70; air L 5,0,10,0"),
+        ("Hz,right,left,BC|500,20,30,5|1000,25,35,10", f"{AIR}; bone R 5,10"),
+        ("ear,Hz,dB,qux|R,500,20,1.2|R,1000,25,1.4|L,500,30,1.1|L,1000,35,0.9", AIR),
         ("ear,125,250|R,125,125|L,130,125", "air R 125,125; air L 130,125"),
         ("ear,test_id,500,1000|R,A/C,20,25|R,U.C.L.,80,85", "air R 20,25; discomfort R 80,85"),
         ("Hz,right,UCL,left,UCL|500,20,80,30,70|1000,25,85,35,75", f"{AIR}; {UCL}"),
@@ -167,6 +174,10 @@ def read(tmp_path):
             ",Thresholds,,UCL,|ear,500,1000,2000,4000|R,20,25,80,85",
             "air R 20,25; discomfort R 80,85",
         ),
+        (",,Right,,Left|id,500,1000,500,1000|7,20,25,30,35", AIR),
+        (",,Right,,Left|id,0.5,1,0.5,1|7,20,25,30,35", AIR),
+        (",,Air,,Bone|ear,500,1k,500,1k|R,20,25,5,10|L,30,35,15,20", f"{AIR}; {BONE}"),
+        (",Left,,Right,|BC,AC,BC,AC,Hz|15,30,5,20,500|20,35,10,25,1000", f"{AIR}; {BONE}"),
         (",Bone conduction,|ear,500,1000|R,5,10|L,15,20", BONE),
         # Quotes.
         ('ear,500,1000,notes|R,20,25,"two|lines, one note"|L,30,35,5" tube', AIR),
@@ -199,7 +210,6 @@ def test_levels_are_read_as_what_the_table_says(read, table, expected):
         (f"UCL: 100 dB|{BY_EAR}", AIR, "line 1: it is not a row of levels"),
         ("id,R500,R1000|7,20,25|Total,20,25", "air R 20,25", "line 3: it is not a row of levels"),
         ("ear,what,500,1000|R,Threshold,20,25|L,Qux,90,95", "air R 20,25", "line 3: 'Qux' is not"),
-        (f"Mrs Lee, BC|{BY_EAR}", AIR, "line 1: 'BC' is not taken for the name of a test"),
         ("ear,500,notes|R,20,|L,90,UCL only measured today", "air R 20", "line 3: 'UCL only"),
         (f"{TESTS}|R,B,5,10", AIR, "line 4: 'B' is not"),
         (f"{TESTS}|R,Loudness level,90,90", AIR, "line 4: .* loudness"),
@@ -207,6 +217,21 @@ def test_levels_are_read_as_what_the_table_says(read, table, expected):
         ("Hz,right,left,UCL (dB SPL)|500,20,30,90|1000,25,35,90", AIR, "UCL.* dB SPL"),
         ("Hz,right,left,left qux|500,20,30,90|1000,25,35,90", AIR, "'left qux' is not"),
         ("R500,R1000,L500,L1000,PTA4_R|20,25,30,35,22", AIR, "PTA4_R.* averages"),
+        ("ear,500,1000,2000|R,(10),20,25", "air R 20,25", r"line 2: '\(10\)' .* may be negative"),
+        ("ear,500,1000,qux|R,20,25,BG", "air R 20,25", "column 'qux': it is not understood"),
+        ("ear,th_500,th_1k,bc_500|R,30,45,25", "bone R 25", "'th_1k'.*--column air=th"),
+        # Zeros that only fill a cell.
+        ("ear,test,2k,4k,8k|R,AC,50,70,75|R,BC,5,10,0", "air R 50,70,75; bone R 5,10", "8000 Hz"),
+        ("ear,test,250,500|R,AC,40,45|R,BC,0,40", "air R 40,45; bone R 40", r"0 \(bone.* 250 Hz"),
+        ("ear,test,500,1k,2k|R,AC,20,25,|R,BC,0,0,0", "air R 20,25", r"line 3: 0 \(bone"),
+        ("ear,test,500,1k|R,AC,20,25|R,UCL,90,0", "air R 20,25; discomfort R 90", "discomfort"),
+        ("ear,2k,3k,4k,6k,8k|R,45,0,60,0,0", "air R 45,60", r"0 \(air, right ear, 3000 Hz"),
+        (
+            "R500,R1k,R AC 500 masked,R AC 1k masked|5,60,0,0",
+            "air R 5,60",
+            "masked air, right ear, 500",
+        ),
+        ("R500,R1k,R AC 500 masked,R AC 1k masked|20,25,0,45", "air R 20,45 M", "masked air"),
         ("ear,500,1000,SRT|R,20,25,20|L,30,35,30", AIR, "column 'SRT'"),
     ],
 )
@@ -257,10 +282,8 @@ def test_nothing_is_named_where_all_was_read(read, table):
         ("Hz,right,right UCL qux|500,20,80", "label discomfort levels with 'UCL' alone"),
         ("ear,Hz,dB,NR|R,500,20,maybe", "'maybe' under 'NR' is not yes or no"),
         ("ear,500,1000,NR|R,20,100,1", "unclear which level 'NR' marks"),
-        (",,Right,,,Left,|id,500,1000,2000,500,1000,2000|7,1,2,3,4,5,6", "no ear stands above"),
         ("ear,500,1000|R,20,25|L,200,500", "line 3: 200 dB HL"),
         ("ear,500,1000|R,20,25|L,250,500|R,20,25", "line 3: 250 dB HL"),
-        (",Left,,Right,|BC,AC,BC,AC,Hz|30,60,20,40,500", "no ear stands above column 1"),
         ("ear,500,1000|R,20,25|L,x,y", "line 3: 'x'"),
         pytest.param(f"ear,500,1000|R,20,{'1' * 100_000}x", "not a threshold", id="digits"),
         pytest.param(f"ear,500,1000|R,20,1{' ' * 100_000}x", "not a threshold", id="spaces"),
@@ -280,11 +303,98 @@ def test_a_table_that_cannot_be_read_is_refused_with_the_cause(read, table, caus
         ("nhanes.csv", "900002", "air R 5,10,10,15,20,25,30; air L 10,10,15,15,25,30,35"),
         ("SEQN,AUXU500R,AUXU2KR,AUXR2KR|7.0,5.397605e-79,666.0,5|8.0,,,", "7", "air R 0,NR 120"),
         ("no-code-column.csv", "2", "air R 35,45,65; air L 40,50,60"),
+        ("name,year,R500,R1k|Cy,2021,10,15|Cy,2025,20,25", "2025", "air R 20,25"),
+        ("qux,ear,500,1000|2021,R,5,5|,L,5,5|2025,R,20,25|,L,30,35", "2025", AIR),
+        (",sex,pid,R500,R1k|0,F,2,10,15|1,M,207,20,25", "207", "air R 20,25"),
+        (",sex,pid,R500,R1k|0,F,2,10,15|1,M,207,20,25", "person 2", "air R 20,25"),
+        ("pid,ear,Hz,dB|4,R,500,5|9,R,500,20|4,R,1k,5|9,R,1k,25", "9", "air R 20,25"),
+        ("Patient: 7|ear,500,1000|L,5,10|Patient: 8|R,20,25", "8", "air R 20,25"),
         ("bar-in-text.csv", "2", "air R 45,70; air L 15,30"),
     ],
 )
 def test_a_row_for_each_person(read, table, which, expected):
     assert curves(read(table, which)) == expected
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "qux,ear,500,1000|Amber,R,20,25|Birch,L,30,35",
+        "id,qux,ear,500,1000|7,2021,R,20,25|7,2025,L,30,35",
+        "qux,ear,Hz,dB|1,R,500,20|1,R,1000,25|2,L,500,30|2,L,1000,35",
+    ],
+)
+def test_rows_that_differ_in_an_unused_column_are_merged_only_when_asked(read, table):
+    with pytest.raises(InputError, match=r"holds 2 audiograms.* --column ignored=qux") as refusal:
+        read(table)
+    assert "Amber" not in str(refusal.value)
+    assert curves(read(table, columns=["ignored=qux"])) == AIR
+
+
+@pytest.mark.parametrize(
+    ("table", "quoted"),
+    [
+        (f"Beengeleiding|{BY_EAR}", "Beengeleiding"),
+        (f"Audiogram|Maximum bearable thresholds|{BY_EAR}", "Maximum bearable thresholds"),
+        (f"Name,Ann Lee,Meting,BG|{BY_EAR}", "Meting, BG"),
+        (f"Mrs Lee, BC|{BY_EAR}", "Mrs Lee, BC"),
+        ("Knoglen,500,1000|R,20,25|L,30,35", "Knoglen"),
+    ],
+)
+def test_an_unknown_title_is_quoted_until_the_measure_is_given(read, table, quoted):
+    assert read(table).cautions[0].startswith(f"'{quoted}' is not understood")
+    told = read(table, measure="bone")
+    assert (curves(told), told.cautions) == (AIR.replace("air", "bone"), [])
+
+
+@pytest.mark.parametrize(
+    "table", [f"Qux|{TESTS}", f"Qux|Air conduction|{BY_EAR}", f"sep=,|{BY_EAR}"]
+)
+def test_no_title_is_quoted_where_it_cannot_matter(read, table):
+    assert read(table).cautions == []
+
+
+@pytest.mark.parametrize(
+    ("table", "measure", "columns", "expected"),
+    [
+        ("ear,th_500,th_1k,bc_500|R,20,25,5", "air", [], "air R 20,25; bone R 5"),
+        ("ear,th_500,th_1k,bc_500|R,20,25,5", "", ["air=th"], "air R 20,25; bone R 5"),
+        ("ear,500,1k,th_2k|R,20,25,90", "air", [], "air R 20,25"),
+        ("Test: Qux|ear,500,1000|R,80,85|L,70,75", "Discomfort", [], UCL),
+        (f"{BY_EAR}|Qux|R,5,10|L,15,20", "", ["bone=qux"], f"{AIR}; {BONE}"),
+        ("toon,a,b|500,20,30|1000,25,35", "", ["frequency=toon", "right=a", "left=b"], AIR),
+        ("ear,Hz,drempel|R,500,20|R,1000,999", "", ["level=drempel", "untested=999"], "air R 20"),
+        (
+            "ear,soort,500,1000|R,LG,20,25|R,BG,5,10",
+            "",
+            ["measure=soort", "air=LG", "bone=BG"],
+            "air R 20,25; bone R 5,10",
+        ),
+    ],
+)
+def test_the_user_says_what_is_not_understood(read, table, measure, columns, expected):
+    assert curves(read(table, "", measure, columns)) == expected
+
+
+@pytest.mark.parametrize(
+    ("table", "measure", "columns", "cause"),
+    [
+        (f"UCL|{BY_EAR}", "air", [], "has no air thresholds: --measure holds only"),
+        (f"Qux|Aided|{BY_EAR}", "air", [], "aided"),
+        (f"Aided|{BY_EAR}", "", ["air=500"], "aided"),
+        (BY_EAR, "", ["person=pid"], "has no column 'pid': its headings are ear, 500, 1000"),
+        (BY_EAR, "", ["colour=ear"], "no role 'colour'"),
+        (BY_EAR, "skin", [], "choose from air, bone, discomfort"),
+    ],
+)
+def test_flags_that_do_not_fit_the_file_are_refused(read, table, measure, columns, cause):
+    with pytest.raises(InputError, match=cause):
+        read(table, "", measure, columns)
+
+
+def test_an_ear_of_zeros_is_named_and_no_referral_rests_on_it(read):
+    reading = read("ear,500,1000,2000|R,0,0,0|L,50,55,60")
+    assert reading.cautions == ["Right ear: every threshold is 0. Check that it was tested."]
 
 
 def test_what_nhanes_did_not_obtain_is_named_and_so_are_its_retests(read):

@@ -113,6 +113,25 @@ def test_a_noah_curve_that_cannot_be_used_is_named(saved, output, conditions, re
     assert reason in skipped
 
 
+def test_a_point_at_0_hz_is_an_unused_slot(saved):
+    reading = read_audiogram(saved(noah(noah_curve("AirConductorLeft", HEARD, (0, 0, "Normal")))))
+    assert (curves(reading.audiogram), reading.skipped) == ([["55"], [], []], [])
+
+
+def test_bone_with_no_side_is_the_better_ears_unless_that_has_its_own(saved):
+    text = noah(
+        noah_curve("AirConductorRight", (500, 70, ""), (1000, 70, "")),
+        noah_curve("AirConductorLeft", (500, 55, ""), (1000, 60, "")),
+        noah_curve("BoneConductorBinaural", (500, 20, ""), (1000, 25, "")),
+        noah_curve("BoneConductorLeft", (1000, 30, "")),
+    )
+    reading = read_audiogram(saved(text))
+    assert curves(reading.audiogram) == [["55", "60"], ["20", "30"], []]
+    assert not reading.audiogram.curve(Ear.RIGHT, Measure.BONE)
+    assert "better ear’s (left)" in reading.cautions[0]
+    assert "air–bone gap" in reading.cautions[1]
+
+
 def test_binaural_discomfort_limits_both_ears_and_the_lower_level_is_kept(saved):
     left = noah_curve("InsertPhoneLeft", (500, 90, ""), (750, 70, ""), tag="UncomfortableLevel")
     both = noah_curve(

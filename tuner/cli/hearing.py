@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tuner.cli.options import CouplingName, Json, Rule
+from tuner.cli.options import CouplingName, Json, Rule, role_and_heading
 from tuner.cli.printing import print_json, print_table, remark
 from tuner.devices.device import DEFAULT_DEVICE, Device, Setting, load_device
 from tuner.errors import InputError, naming
@@ -20,6 +20,7 @@ from tuner.hearing.levels import at_level
 from tuner.readers.audiograms.file import read_audiogram
 from tuner.readers.audiograms.listing import ImportedAudiogram
 from tuner.readers.files import write_bytes
+from tuner.readers.tables.mapping import Corrections, Meaning, Role
 from tuner.readers.tables.rows import number, tidy
 from tuner.reports.aid.gain_tables import by_frequency
 from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows
@@ -31,6 +32,45 @@ if TYPE_CHECKING:
 Which = Annotated[
     str, typer.Option(metavar="TEXT", help="The code, the date or both, if the file holds several.")
 ]
+MeasureName = Annotated[
+    str,
+    typer.Option(
+        metavar="air|bone|discomfort", help="What was measured, if the file does not say."
+    ),
+]
+_MEASURES = {measure.name.lower(): measure for measure in Measure}
+_ROLES = {
+    **{role.value: Meaning(role) for role in (Role.EAR, Role.MEASURE, Role.FREQUENCY)},
+    "level": Meaning(),
+    **{role.value: Meaning(role) for role in (Role.PERSON, Role.NAME, Role.DATE, Role.IGNORED)},
+    **{name: Meaning(measure=measure) for name, measure in _MEASURES.items()},
+    **{ear.value: Meaning(ear=ear) for ear in Ear},
+}
+_UNTESTED = "untested"
+AudiogramColumns = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="ROLE=HEADING",
+        help=f"As in person=pid. The roles are {', '.join(_ROLES)} and {_UNTESTED}.",
+    ),
+]
+
+
+def corrections_from(measure: str, columns: list[str] | None) -> Corrections:
+    """Read ``--measure`` and ``--column``. A role may be given for several headings."""
+    if measure and measure.lower() not in _MEASURES:
+        raise InputError(f"--measure {measure}: choose from {', '.join(_MEASURES)}")
+    named: dict[str, Meaning] = {}
+    untested = []
+    for role, heading in map(role_and_heading, columns or ()):
+        if role == _UNTESTED:
+            untested.append(tidy(heading))
+        elif role in _ROLES:
+            named[tidy(heading)] = _ROLES[role].within(named.get(tidy(heading), Meaning()))
+        else:
+            raise InputError(f"--column has no role {role!r}: choose from {', '.join(_ROLES)}")
+    said = _MEASURES.get(measure.lower(), "")
+    return Corrections(measure=said, named=named, untested=tuple(untested))
 
 
 def _a_number(value: float) -> float:
@@ -39,11 +79,17 @@ def _a_number(value: float) -> float:
     return value
 
 
-def audiogram(file: Path, which: Which = "", as_json: Json = False) -> None:
+def audiogram(
+    file: Path,
+    which: Which = "",
+    measure: MeasureName = "",
+    column: AudiogramColumns = None,
+    as_json: Json = False,
+) -> None:
     """Show what is read from an audiogram file, and what is left out."""
-    imported = read_audiogram(file, which)
+    imported = read_audiogram(file, which, corrections_from(measure, column))
     if as_json:
-        curves = {measure.name.lower(): _by_ear(imported.audiogram, measure) for measure in Measure}
+        curves = {name: _by_ear(imported.audiogram, each) for name, each in _MEASURES.items()}
         print_json(curves | {"skipped": imported.skipped, "cautions": imported.cautions})
         return
     header, *rows = audiogram_rows(imported.audiogram)
@@ -75,8 +121,8 @@ def notes_on(imported: "ImportedAudiogram | ImportedGains") -> list[str]:
     ]
 
 
-def read_for_fitting(path: Path, which: str) -> ImportedAudiogram:
-    imported = read_audiogram(path, which)
+def read_for_fitting(path: Path, which: str, corrections: Corrections) -> ImportedAudiogram:
+    imported = read_audiogram(path, which, corrections)
     with naming(path):
         imported.require_air()
     return imported
@@ -85,12 +131,15 @@ def read_for_fitting(path: Path, which: str) -> ImportedAudiogram:
 def prescribe(
     audiogram: Path,
     which: Which = "",
+    measure: MeasureName = "",
+    column: AudiogramColumns = None,
     rule: Rule = DEFAULT_RULE,
     coupling: CouplingName = None,
     as_json: Json = False,
 ) -> None:
     """Print the insertion gain that a rule prescribes for each tested ear."""
-    prescription, imported = Prescription.named(rule), read_for_fitting(audiogram, which)
+    prescription = Prescription.named(rule)
+    imported = read_for_fitting(audiogram, which, corrections_from(measure, column))
     loss = imported.audiogram
     with naming(audiogram):
         tested = {ear: EarMode.AIDED for ear in Ear if loss.curve(ear)}
@@ -120,6 +169,8 @@ def render(
     target: Annotated[Path, typer.Argument(metavar="OUT")],
     audiogram: Annotated[Path, typer.Option(metavar="FILE")],
     which: Which = "",
+    measure: MeasureName = "",
+    column: AudiogramColumns = None,
     rule: Rule = DEFAULT_RULE,
     coupling: CouplingName = None,
     changes: Annotated[
@@ -134,7 +185,8 @@ def render(
 
     device = load_device(DEFAULT_DEVICE)
     setting = _setting(device, changes or [])
-    prescription, imported = Prescription.named(rule), read_for_fitting(audiogram, which)
+    prescription = Prescription.named(rule)
+    imported = read_for_fitting(audiogram, which, corrections_from(measure, column))
     loss = imported.audiogram
     with naming(audiogram):
         start = Fit.prescribed(loss, prescription, couplings=dict.fromkeys(Ear, coupling))

@@ -44,10 +44,14 @@ def listed(text: str | None) -> list[str]:
 def named_columns(options: Sequence[str] | None) -> dict[str, str]:
     """Reads each ``--column`` as a role and its heading."""
     columns: dict[str, str] = {}
-    for option in options or ():
-        role, _, heading = map(str.strip, option.partition("="))
-        if not (role and heading):
-            raise InputError(f"--column {option}: give ROLE=HEADING, as in subject=observer")
-        if columns.setdefault(role.lower(), heading) != heading:
+    for role, heading in map(role_and_heading, options or ()):
+        if columns.setdefault(role, heading) != heading:
             raise InputError(f"--column {role} is given twice: give one heading for it")
     return columns
+
+
+def role_and_heading(option: str) -> tuple[str, str]:
+    role, _, heading = map(str.strip, option.partition("="))
+    if not (role and heading):
+        raise InputError(f"--column {option}: give ROLE=HEADING")
+    return role.lower(), heading

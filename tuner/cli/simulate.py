@@ -7,12 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tuner.cli.hearing import Which, notes_on, read_for_fitting
+from tuner.cli.hearing import (
+    AudiogramColumns,
+    MeasureName,
+    Which,
+    corrections_from,
+    notes_on,
+    read_for_fitting,
+)
 from tuner.cli.options import CouplingName, Data, Json
 from tuner.cli.printing import print_json, print_table, remark
 from tuner.cli.sessions import write_export
 from tuner.devices.device import DEFAULT_DEVICE, Setting, load_device
 from tuner.errors import InputError, naming
+from tuner.readers.tables.mapping import Corrections
 from tuner.readers.tables.rows import number, tidy
 
 if TYPE_CHECKING:
@@ -39,6 +47,8 @@ def simulate(
     ] = None,
     audiogram: Annotated[Path | None, typer.Option(metavar="FILE", help="Their hearing.")] = None,
     which: Which = "",
+    measure: MeasureName = "",
+    column: AudiogramColumns = None,
     gains: Annotated[Path | None, typer.Option(metavar="FILE", help="The gains worn.")] = None,
     coupling: CouplingName = None,
     calibrated: Annotated[
@@ -79,6 +89,8 @@ def simulate(
         raise InputError("--patient and --apply keep a record between visits: give --data too")
     if which and not (audiogram or gains):
         raise InputError("--which chooses within a file: give --audiogram too, or --gains")
+    if (measure or column) and not audiogram:
+        raise InputError("--measure and --column describe an audiogram: give --audiogram too")
     wanted, tuned = _wanted(ideal or []), load_device(device)
     player = DevicePlayer(worn=False) if play else SilentPlayer()
     with tempfile.TemporaryDirectory() as scratch, Store(data or Path(scratch)) as store:
@@ -86,7 +98,7 @@ def simulate(
         if known := simulated_patient(store, code or usual_code(seed)):
             afresh = revised(HEARING, fittings=known.hearing.fittings).measured({})
             hearing = known.hearing if code else afresh
-        hearing = _with_files(hearing, audiogram, which, gains)
+        hearing = _with_files(hearing, audiogram, which, corrections_from(measure, column), gains)
         if coupling:
             hearing = revised(hearing, chosen_couplings=dict.fromkeys(Ear, coupling))
         if goal:
@@ -115,7 +127,7 @@ def _wanted(options: list[str]) -> Setting:
 
 
 def _with_files(
-    hearing: "Hearing", audiogram: Path | None, which: str, gains: Path | None
+    hearing: "Hearing", audiogram: Path | None, which: str, said: Corrections, gains: Path | None
 ) -> "Hearing":
     """Gains that are on record already are not entered again, over what has been applied since."""
     from tuner.hearing.audiology.present_gains import completed, ears_with_medium_only
@@ -127,7 +139,7 @@ def _with_files(
         sets = list_gains(gains) if gains else {}
         read = one_of(sets, which if len(sets) > 1 else "") if sets else None
     if audiogram:  # An analyser's session holds one audiogram, however many sets of gains.
-        imported = read_for_fitting(audiogram, "" if audiogram == gains else which)
+        imported = read_for_fitting(audiogram, "" if audiogram == gains else which, said)
         hearing = revised(hearing, audiogram=imported.audiogram)
         for note in notes_on(imported):
             remark(note)

@@ -15,9 +15,10 @@ from tuner.hearing.audiology.audiogram import Ear, Measure
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
 from tuner.hearing.audiology.present_gains import Cell
 from tuner.hearing.audiology.quantities import Quantity
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.audiograms.exports.parsing import text_at
 from tuner.readers.audiograms.exports.points import ears_of, read_point
-from tuner.readers.audiograms.listing import ListedAudiogram, LocatedPoint
+from tuner.readers.audiograms.listing import ListedAudiogram
 from tuner.readers.gains.readings import GainSets, ImportedGains, Reading, checked, measure_of
 from tuner.readers.left_out import LeftOut, notes_of, summary
 from tuner.readers.tables.notation import checked_frequency_hz

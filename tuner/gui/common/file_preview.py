@@ -1,21 +1,32 @@
 """Show what was read from a file and what was left out, before it replaces anything."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
 
-from tuner.errors import require_not_cancelled
+from tuner.errors import InputError, require_not_cancelled
 from tuner.gui.common.dialogs import wait_for
-from tuner.gui.common.widgets import Bullets, Button, Card, Label, column, panel, row, table
+from tuner.gui.common.fields import Choices
+from tuner.gui.common.file_cells import FileCells
+from tuner.gui.common.widgets import Bullets, Button, Card, Label, Notice, column, panel, row, table
+from tuner.readers.tables.mapped_file import MappedFile
+from tuner.readers.tables.mapping import NO_CORRECTIONS, Corrections, MappedSection, Role
 
 T = TypeVar("T")
 
-_MOST_NOTES = 100
-_WIDTHS, _MOST_HEIGHT = (640, 1200), 480
+_MOST_NOTES, _MOST_QUESTIONS = 100, 3
+_WIDTHS, _MOST_HEIGHT = (860, 1200), 260
+_FLAG_HINT = re.compile(r" \(--[^()]*\)")
+_HOW = "Press the label of any row or column to change it, or a number that means “not tested”."
+_RECALLED = (
+    "This is read with the corrections that you made to an earlier file with these headings."
+)
 
 
 @dataclass(frozen=True)
@@ -26,39 +37,130 @@ class Preview:
     key: str
     effect: str
     """This says what using the file does to the numbers that are there now."""
-    skipped: Sequence[str]
+    skipped: Sequence[str] = ()
     cautions: Sequence[str] = ()
+    lines: Sequence[tuple[str, int]] = ()
+    """If a table holds several people's rows, these are the sheets and lines that were read."""
+
+
+Offer = tuple[Preview, Callable[[], object] | None]
+"""This is a preview with the action that uses the file, which a refused file lacks."""
 
 
 class FilePreview(QDialog):
-    def __init__(self, parent: QWidget, preview: Preview, take: Callable[[], object]) -> None:
+    def __init__(
+        self, parent: QWidget, preview: Preview, take: Callable[[], object] | None
+    ) -> None:
         super().__init__(parent)
-        self.preview = preview
         self.use = Button("Use", self.accept, "primary")
         self.cancel = Button("Cancel", self.reject)
-        body = panel(column(Card(table(preview.rows), Label(preview.key, "caption"))))
-        notes = [*_notes("Left out", preview.skipped), *_notes("Check", preview.cautions)]
-        content = panel(column(body, *notes, None, spacing=6))
-        scrolling = QScrollArea(widgetResizable=True)
-        scrolling.setFrameShape(QFrame.Shape.NoFrame)
-        scrolling.setAccessibleName("What was read")
-        scrolling.setWidget(content)
-        self.setLayout(
-            column(
-                Label(f"Read from {preview.source}", "heading", wrap=True),
-                (scrolling, 1),
-                Label(preview.effect, wrap=True),
-                row(None, self.cancel, self.use),
-                margin=14,
-            )
-        )
-        width = min(max(_WIDTHS[0], body.sizeHint().width() + 30), _WIDTHS[1])
-        scrolling.setMinimumSize(width, min(content.heightForWidth(width - 20) + 8, _MOST_HEIGHT))
+        self._heading, self._effect = Label(role="heading", wrap=True), Label(wrap=True)
+        self._read = QScrollArea(widgetResizable=True)
+        self._read.setProperty("role", "plain")
+        self._read.setAccessibleName("What was read")
+        self._buttons = row(None, self.cancel, self.use)
+        self._parts = column(self._heading, (self._read, 1), self._effect, self._buttons, margin=14)
+        self.setLayout(self._parts)
+        self._present(preview, take)
         self.use.setDefault(True)
         self.use.setFocus()
         self.setWindowTitle("Use this file?")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.accepted.connect(take)
+        self.accepted.connect(lambda: self._take and self._take())
+
+    def offer(self, replaces: bool) -> None:
+        """A file that would replace nothing, and needs no remark, is used at once."""
+        if replaces or self._needs_a_look() or not self._take:
+            self.open()
+        else:
+            self.deleteLater()
+            self._take()
+
+    def _needs_a_look(self) -> bool:
+        return bool(self.preview.skipped or self.preview.cautions)
+
+    def _present(self, preview: Preview, take: Callable[[], object] | None) -> None:
+        self.preview, self._take = preview, take
+        self._heading.setText(f"Read from {preview.source}")
+        self._effect.setText(preview.effect)
+        self.use.setEnabled(take is not None)
+        numbers = [Card(table(preview.rows), Label(preview.key, "caption"))] if preview.rows else []
+        notes = [*_notes("Check", preview.cautions), *_notes("Left out", preview.skipped)]
+        content = panel(column(*numbers, *notes, None, spacing=6))
+        self._read.setWidget(content)
+        width = min(max([_WIDTHS[0], *(n.sizeHint().width() + 30 for n in numbers)]), _WIDTHS[1])
+        height = max(content.heightForWidth(width - 20), content.minimumSizeHint().height()) + 8
+        self._read.setMinimumSize(width, min(height, _MOST_HEIGHT))
+
+
+class TablePreview(FilePreview):
+    """This also shows a table's own cells, and lets the user say what they are."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        source: str,
+        file: MappedFile,
+        read: Callable[[list[MappedSection]], Offer],
+        measures: Mapping[str, str],
+        roles: Sequence[Role],
+    ) -> None:
+        self._source, self._file, self._read_mapping = source, file, read
+        super().__init__(parent, *wait_for_file(parent, partial(self._attempt, file)))
+        self._measures = {"": "Choose…", **measures}
+        self.cells = FileCells(measures, roles, self._correct)
+        self.notice = Notice()
+        self.forget = Button("Undo corrections", partial(self._correct, NO_CORRECTIONS))
+        self.questions: dict[str, Choices] = {}
+        self._asked = column()
+        self._parts.insertLayout(
+            1,
+            column(self.notice, (self.cells, 1), Label(_HOW, "caption"), self._asked, spacing=6),
+            1,
+        )
+        self._parts.setStretchFactor(self._read, 0)
+        self._buttons.insertWidget(0, self.forget)
+        self._show()
+        self.notice.say(_RECALLED * (file.mapping != file.uncorrected))
+
+    def accept(self) -> None:
+        with self.notice.catching():
+            self._file.remember()
+            super().accept()
+
+    def _needs_a_look(self) -> bool:
+        return super()._needs_a_look() or bool(self.notice.text()) or not self.use.isEnabled()
+
+    def _attempt(self, file: MappedFile) -> Offer:
+        try:
+            return self._read_mapping(file.mapping)
+        except InputError as error:
+            return Preview(self._source, [], "", "", (), [f"This cannot be used: {error}."]), None
+
+    def _correct(self, corrections: Corrections) -> None:
+        def reread() -> tuple[MappedFile, Offer]:
+            file = self._file.corrected(corrections)
+            return file, self._attempt(file)
+
+        with self.notice.catching():
+            self._file, offer = wait_for_file(self, reread)
+            self._present(*offer)
+        self._show()
+
+    def _show(self) -> None:
+        file, unknown = self._file, self._file.unknown()
+        self.cells.show_file(file, self.preview.lines)
+        self.forget.setVisible(file.corrections != NO_CORRECTIONS)
+        for text in sorted(unknown, key=lambda text: not unknown[text])[:_MOST_QUESTIONS]:
+            if text not in self.questions:
+                asked = f"“{text[:80]}” is not understood. What was measured?"
+                self.questions[text] = Choices(asked, self._measures, partial(self._answer, text))
+                self._asked.addLayout(row((Label(asked, wrap=True), 1), self.questions[text]))
+            self.questions[text].select("")
+        self.use.setEnabled(self._take is not None and not any(unknown.values()))
+
+    def _answer(self, text: str, measure: str) -> None:
+        self._correct(self._file.corrections.with_answer(text, measure))
 
 
 def wait_for_file(parent: QWidget, read: Callable[[], T]) -> T:
@@ -79,5 +181,5 @@ def _notes(heading: str, notes: Sequence[str]) -> list[QWidget]:
     bullets = Bullets()
     bullets.setProperty("role", "warning")
     widgets: list[QWidget] = [Label(heading, "heading"), panel(column(bullets))]
-    bullets.list_out([*notes[:_MOST_NOTES], *more])
+    bullets.list_out([*(_FLAG_HINT.sub("", note) for note in notes[:_MOST_NOTES]), *more])
     return widgets

@@ -17,6 +17,7 @@ class OpenPatient(QObject):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
+        self.library_store = store.library_store
         self.patient = Patient(id=0, code="", hearing=Hearing())
 
     @property

@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tuner.errors import InputError, naming
+from tuner.hearing.audiology.audiogram import Measure
 from tuner.readers import verifit
 from tuner.readers.audiograms.exports import apple_health, clarity, equinox, noah
 from tuner.readers.audiograms.exports.parsing import parse_json, parse_xml
@@ -16,8 +17,11 @@ from tuner.readers.audiograms.listing import (
     chosen,
     with_unique_labels,
 )
-from tuner.readers.audiograms.tables.people import read_tables
-from tuner.readers.tables.rows import clinic_sheets, read_clinic_file
+from tuner.readers.audiograms.tables.people import audiograms_in
+from tuner.readers.audiograms.tables.proposal import propose
+from tuner.readers.left_out import summary
+from tuner.readers.tables.grid import Grid, grid_of, opened
+from tuner.readers.tables.mapping import NO_CORRECTIONS, Corrections
 
 _XML_READERS: dict[str, Callable[[Element], list[ListedAudiogram]]] = {
     "HIMSAAudiometricStandard": noah.audiograms_in,
@@ -29,28 +33,44 @@ _XML_READERS: dict[str, Callable[[Element], list[ListedAudiogram]]] = {
 }
 
 
-def list_audiograms(path: Path) -> list[ListedAudiogram]:
+def read_audiogram(
+    path: Path, which: str = "", corrections: Corrections = NO_CORRECTIONS
+) -> ImportedAudiogram:
+    """Read the file's only audiogram, or that of the person and date that ``which`` names."""
+    audiograms = list_audiograms(path, corrections)
+    with naming(path):
+        listed = chosen(audiograms, which)
+    imported = listed.read()
+    if corrections.measure and not imported.audiogram.points(asked := Measure(corrections.measure)):
+        raise InputError(
+            f"{path}: has no {asked.label.lower()}: --measure holds only where the file does not "
+            f"say what was measured{summary(imported.skipped)}"
+        )
+    return imported
+
+
+def list_audiograms(path: Path, corrections: Corrections = NO_CORRECTIONS) -> list[ListedAudiogram]:
     """List the audiograms in a file, each under a label of its own."""
     with naming(path):
-        audiograms = with_unique_labels(_audiograms(path))
-        if not audiograms:
-            raise InputError("has no thresholds for tones: fill in at least one ear")
+        content = open_audiograms(path)
+        mapping = propose(content, corrections) if isinstance(content, dict) else []
+        if corrections.named:
+            roles = {text: said for text, said in corrections.named.items() if not said.measure}
+            plain = propose(content, Corrections(named=roles)) if isinstance(content, dict) else []
+            unknown = (m.unknown for table in plain for m in (*table.rows.values(), *table.columns))
+            corrections.check_named((table.section.header for table in mapping), unknown)
+        audiograms = with_unique_labels(
+            audiograms_in(mapping) if isinstance(content, dict) else content
+        )
     several = len(audiograms) > 1
     return [replace(e, source=f"{path}: {e.label}" if several else str(path)) for e in audiograms]
 
 
-def read_audiogram(path: Path, which: str = "") -> ImportedAudiogram:
-    """Read the file's only audiogram, or that of the person and date that ``which`` names."""
-    audiograms = list_audiograms(path)
-    with naming(path):
-        listed = chosen(audiograms, which)
-    return listed.read()
-
-
-def _audiograms(path: Path) -> list[ListedAudiogram]:
+def open_audiograms(path: Path) -> list[ListedAudiogram] | Grid:
+    """Return the audiograms of an export, or the cells of a table, which still need a mapping."""
     if health := apple_health.extract_audiograms(path):
         return apple_health.read_export(parse_xml(health))
-    content = read_clinic_file(path)
+    content = opened(path)
     if isinstance(content, str) and re.match(r"\s*<[?!\w]", content):
         root = parse_xml(content.lstrip())
         if root.tag not in _XML_READERS:
@@ -58,4 +78,4 @@ def _audiograms(path: Path) -> list[ListedAudiogram]:
         return _XML_READERS[root.tag](root)
     if isinstance(content, str) and re.match(r"\s*(\{|\[\s*[\[\]{])", content):
         return clarity.read_listeners(parse_json(content))
-    return read_tables(clinic_sheets(content))
+    return grid_of(content)

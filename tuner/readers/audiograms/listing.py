@@ -3,21 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from shlex import quote
 
 from tuner.errors import InputError, naming
-from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure, Threshold
+from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.cautions import cautions
-from tuner.readers.left_out import MOST_LISTED, LeftOut, notes_of, summary
+from tuner.readers.audiograms.checks import Assumption, Part, checked
+from tuner.readers.left_out import MOST_LISTED, notes_of, summary
 from tuner.validation import revised
-
-
-@dataclass(frozen=True)
-class LocatedPoint:
-    """This is one point of an audiogram, with its place in the file."""
-
-    place: str
-    measure: Measure
-    point: Threshold
 
 
 @dataclass(frozen=True)
@@ -26,10 +19,22 @@ class ImportedAudiogram:
 
     audiogram: Audiogram
     skipped: list[str]
+    assumed: Sequence[str] = ()
 
     @property
     def cautions(self) -> list[str]:
-        return cautions(self.audiogram)
+        """An ear with only zeros may be perfect or untested, so no referral rests on it."""
+        curves = {ear: self.audiogram.curve(ear) for ear in Ear}
+        zeros = [ear for ear, c in curves.items() if c[1:] and not any(p.level_db_hl for p in c)]
+        others = [point for point in self.audiogram.thresholds if point.ear not in zeros]
+        return [
+            *self.assumed,
+            *(
+                f"{ear.title()} ear: every threshold is 0. Check that it was tested."
+                for ear in zeros
+            ),
+            *cautions(revised(self.audiogram, thresholds=others)),
+        ]
 
     def require_air(self) -> None:
         if not self.audiogram.thresholds:
@@ -53,35 +58,23 @@ class ListedAudiogram:
     """
 
     label: str
-    points: Callable[[], Iterable[LocatedPoint | LeftOut]]
+    points: Callable[[], Iterable[Part]]
     name: str = ""
     """The person's name can be searched for, but is never shown or kept."""
     source: str = ""
     """This names the file, and the audiogram within it, in any refusal."""
+    lines: Sequence[tuple[str, int]] = ()
+    """In a table, these are the sheet and the line of each of its rows."""
+    differs_in: Sequence[str] = ()
+    """These columns are not understood, and its rows differ from others in them."""
 
     def read(self) -> ImportedAudiogram:
         with naming(self.source):
-            return self._read()
-
-    def _read(self) -> ImportedAudiogram:
-        """Gather the points. A masked point takes the place of an unmasked one."""
-        parts = list(self.points())
-        points = [part for part in parts if isinstance(part, LocatedPoint)]
-        skipped = notes_of(parts)
-        if not points:
-            raise _refusal_for_lack_of("thresholds", skipped)
-        kept: dict[tuple[Measure, Ear, int], Threshold] = {}
-        for found in sorted(points, key=lambda found: not found.point.masked):
-            point = found.point
-            first = kept.setdefault((found.measure, point.ear, point.frequency_hz), point)
-            if first != point and first.masked == point.masked:
-                with naming(found.place):
-                    raise InputError(
-                        f"the {point.ear} ear has two different {found.measure.label.lower()} "
-                        f"at {point.frequency_hz} Hz: keep one"
-                    )
-        audiogram = Audiogram.of((measure, point) for (measure, *_), point in kept.items())
-        return ImportedAudiogram(audiogram, skipped)
+            audiogram, parts = checked(self.points())
+            if not any(map(audiogram.points, Measure)):
+                raise _refusal_for_lack_of("thresholds", notes_of(parts))
+        assumed = dict.fromkeys(part for part in parts if isinstance(part, Assumption))
+        return ImportedAudiogram(audiogram, notes_of(parts), list(assumed))
 
     def resembles(self, typed: str) -> bool:
         """Tell whether the label or the name holds each piece of a half-typed search."""
@@ -95,6 +88,8 @@ class ListedAudiogram:
 
 def with_unique_labels(audiograms: Sequence[ListedAudiogram]) -> list[ListedAudiogram]:
     """Add a number to each label that is empty or not unique."""
+    if not audiograms:
+        raise InputError("has no thresholds for tones: fill in at least one ear")
     counts = Counter(listed.label for listed in audiograms)
     return [
         listed
@@ -108,6 +103,8 @@ def chosen(audiograms: Sequence[ListedAudiogram], which: str) -> ListedAudiogram
     """Return the one audiogram that matches whole words, so that 7 never matches 17."""
     wanted = _words(which)
     exact = [listed for listed in audiograms if _words(listed.label) == wanted]
+    phrase = f" {' '.join(wanted)} "
+    exact = exact or [e for e in audiograms if wanted[1:] and phrase in f" {' '.join(e.words)} "]
     matches = exact or [listed for listed in audiograms if set(wanted) <= set(listed.words)]
     if len(matches) == 1:
         return matches[0]
@@ -117,7 +114,9 @@ def chosen(audiograms: Sequence[ListedAudiogram], which: str) -> ListedAudiogram
     examples = ", ".join(
         repr(listed.label[:60]) for listed in (matches or audiograms)[:MOST_LISTED]
     )
-    raise InputError(f"{problem}: choose one with --which, such as {examples}")
+    joins = " ".join(f"--column ignored={quote(each)}" for each in audiograms[0].differs_in[:3])
+    hint = f". If rows belong together, say so with {joins}" * bool(joins)
+    raise InputError(f"{problem}: choose one with --which, such as {examples}{hint}")
 
 
 def _refusal_for_lack_of(what: str, skipped: list[str]) -> InputError:

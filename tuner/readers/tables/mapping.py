@@ -106,12 +106,12 @@ class Corrections(BaseModel, frozen=True):
         for heading, said in self.named.items():
             if index in columns_headed(header, heading):
                 return said.within(replace(proposed, left_out="", unknown=""))
-        corrected = self.columns and self.columns.get(f"{digest(header.cells)} {index}")
-        return corrected or self.answered(proposed)
+        own = self.columns.get(f"{digest(header.cells)} {index}") if self.columns else None
+        return self._applied(own, proposed)
 
     def row(self, sheet: str, row: Row, proposed: Meaning) -> Meaning:
-        title = self.titles and self.titles.get(digest(row.cells))
-        return self.rows.get((sheet, row.line)) or title or self.answered(proposed)
+        title = self.titles.get(digest(row.cells)) if self.titles else None
+        return self._applied(self.rows.get((sheet, row.line), title), proposed)
 
     def answered(self, proposed: Meaning) -> Meaning:
         """Apply the user's word on a title or a label that was not understood."""
@@ -138,17 +138,34 @@ class Corrections(BaseModel, frozen=True):
                 raise InputError(f"has no column {heading!r}: its headings are {listed}")
 
     def with_column(self, header: Row, index: int, meaning: Meaning) -> Self:
-        columns = self.columns | {f"{digest(header.cells)} {index}": meaning}
-        return self.model_copy(update={"columns": columns})
+        said = {f"{digest(header.cells)} {index}": replace(meaning, left_out="", unknown="")}
+        return self.model_copy(update={"columns": self.columns | said})
 
     def with_row(self, sheet: str, row: Row, meaning: Meaning, is_title: bool) -> Self:
         """A title or a header is known again by its text, and any other row only by its line."""
-        rows = self.rows | {(sheet, row.line): meaning}
-        titles = self.titles | {digest(row.cells): meaning} if is_title else self.titles
+        said = replace(meaning, left_out="", unknown="")
+        titles = self.titles | {digest(row.cells): said} if is_title else self.titles
+        rows = self.rows | {(sheet, row.line): said}
         return self.model_copy(update={"rows": rows, "titles": titles})
 
     def with_answer(self, unknown: str, measure: str) -> Self:
         return self.model_copy(update={"answers": self.answers | {digest([unknown]): measure}})
+
+    def with_untested(self, cell: str) -> Self:
+        """Take this value to mean "not tested", or else stop taking it so."""
+        return self.model_copy(update={"untested": tuple(sorted({*self.untested} ^ {cell}))})
+
+    def _applied(self, said: Meaning | None, proposed: Meaning) -> Meaning:
+        """A correction of the ear or the frequency leaves any doubt about the measure as it was."""
+        if said and (said.role is not proposed.role or said.measure not in ("", proposed.measure)):
+            return said
+        if said:
+            kept = {name: getattr(proposed, name) for name in ("measure", "left_out", "unknown")}
+            proposed = replace(said, **kept)
+        return self.answered(proposed)
+
+
+NO_CORRECTIONS = Corrections()
 
 
 def digest(cells: Iterable[str]) -> str:

@@ -1,8 +1,8 @@
-"""Read ears, frequencies, thresholds and gains as audiologists write them."""
+"""Read ears, frequencies and thresholds as audiologists write them."""
 
 import re
 
-from tuner.errors import InputError, naming
+from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import (
     HIGHEST_HZ,
     LOWEST_HZ,
@@ -10,9 +10,7 @@ from tuner.hearing.audiology.audiogram import (
     Ear,
     Threshold,
 )
-from tuner.hearing.audiology.present_gains import Cell, insertion_gain_db
-from tuner.hearing.audiology.quantities import Quantity
-from tuner.readers.tables.rows import Row, check_calculated, number, tidy
+from tuner.readers.tables.rows import check_calculated, number, tidy
 
 EAR_HEADINGS = {"ear", "side", "ohr", "seite", "oreille"}
 BOTH_EARS = {"both", "binaural", "bilateral"}
@@ -36,7 +34,6 @@ _EARS = {
 _BLANKS = {"", ".", "na", "n/a", "#n/a", "nan", "null", "none", "nt", "dnt", "cnt"}
 _NO_RESPONSE = re.compile(r"n[./]?r\.?|no[ _-]?response|^>=?|\+$|↓")
 _MASKED = re.compile(r"\(?m(asked)?\)?$")
-_INPUTS_DB_SPL = {"soft": 50, "medium": 65, "moderate": 65, "average": 65, "loud": 80}
 _DIGITS = re.compile(r"\d[\d., ']*(?:[eE][+-]?\d+)?|[.,]\d+")
 
 
@@ -53,17 +50,6 @@ def is_blank(cell: str) -> bool:
 def is_empty(cell: str) -> bool:
     """Tell whether the cell holds nothing, or only a unit."""
     return re.fullmatch(r"[(\[]?(db ?(hl)?|k?hz)?[)\]]?", cell.lower().strip("-")) is not None
-
-
-def check_headed(header: Row, body: list[Row], values: list[int]) -> None:
-    """Refuse numbers beside the value columns whose heading is lost, rather than leave them out."""
-    beside = {index + step for index in values for step in (-1, 1)} - {0, *values}
-    for index in sorted(beside & set(range(len(header.cells)))):
-        with naming(f"line {header.line}"):
-            check_calculated(header[index])
-        lost = is_blank(header[index]) or header[index].startswith("#")
-        if lost and any(number(row[index]) is not None for row in body):
-            raise InputError(f"line {header.line}: column {index + 1} has no heading: give it one")
 
 
 def ear_word(word: str) -> Ear | None:
@@ -103,7 +89,8 @@ def parse_threshold(
         return None
     rest, marked = _MASKED.subn("", cell)
     rest, no_response = _NO_RESPONSE.subn("", rest.strip())
-    rest = rest.strip(" ()@")
+    # Brackets around a bare number may be a spreadsheet's minus sign.
+    rest = rest.strip(" ()@" if marked or no_response else " ")
     level_db_hl = NO_RESPONSE_DB_HL if no_response and not rest else number(rest)
     if level_db_hl is None:
         raise InputError(
@@ -120,22 +107,3 @@ def threshold_text(point: Threshold | None) -> str:
     if point is None:
         return ""
     return f"{'NR ' * point.no_response}{point.level_db_hl:g}{' M' * point.masked}"
-
-
-def parse_input_db_spl(text: str) -> int | None:
-    """Read an input level such as ``65``, ``G65``, ``65 dB SPL`` or ``medium``."""
-    if found := _DIGITS.findall(text):
-        value = number(found[0].strip(" ,")) if len(found) == 1 else None
-        return int(value) if value and value.is_integer() and 20 < value < LOWEST_HZ else None
-    return next((_INPUTS_DB_SPL[word] for word in words(text) if word in _INPUTS_DB_SPL), None)
-
-
-def parse_gain_db(text: str, cell: Cell, quantity: Quantity) -> float | None:
-    """Give the insertion gain for a reading such as ``+12,5`` or ``70 dB``, or none for a blank."""
-    check_calculated(text)
-    typed = tidy(text).lower().removesuffix(quantity.unit.lower()).removesuffix("db").strip()
-    if is_blank(typed):
-        return None
-    if (gain_db := number(typed)) is None:
-        raise InputError(f"{text[:40]!r} ({cell}) is not a gain: give a number in dB, or nothing")
-    return insertion_gain_db(gain_db, cell, quantity)

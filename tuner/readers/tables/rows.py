@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tuner.errors import InputError
 
@@ -69,25 +68,3 @@ def check_calculated(cell: str) -> None:
         raise InputError(
             "a formula has no saved result: open the file in a spreadsheet and save it again"
         )
-
-
-MOST_TITLE_ROWS = 50
-Sheets = dict[str, list[Row]]
-
-
-def read_sheets(content: bytes) -> list[list[Row]]:
-    from tuner.readers.tables.grid import RESEARCH, _decoded, grid_of
-
-    return list(grid_of(_decoded(content, RESEARCH), RESEARCH).values())
-
-
-def read_clinic_file(path: Path) -> Sheets | str:
-    from tuner.readers.tables.grid import opened
-
-    return opened(path)
-
-
-def clinic_sheets(content: Sheets | str) -> Sheets:
-    from tuner.readers.tables.grid import grid_of
-
-    return grid_of(content)

@@ -2,15 +2,42 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QLineEdit
 
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Label, Notice, mark
-from tuner.gui.steps.audiogram.history import AudiogramHistory
 from tuner.hearing.audiology.audiogram import AUDIOMETRIC_HZ, Ear, Measure, Threshold
 from tuner.readers.tables.notation import parse_threshold, threshold_text
+
+
+class AudiogramHistory(QObject):
+    """This keeps the changes to the open patient's audiogram, so that they can be undone."""
+
+    can_undo = Signal(bool)
+
+    def __init__(self, current: OpenPatient) -> None:
+        super().__init__()
+        self._current = current
+        self._earlier: list[dict[str, object]] = []
+
+    def change(self, **hearing: object) -> None:
+        before = {name: getattr(self._current.hearing, name) for name in hearing}
+        if before != hearing:
+            self._current.change(**hearing)
+            self._earlier.append(before)
+            self.can_undo.emit(True)
+
+    def undo(self) -> None:
+        self._current.change(**self._earlier[-1])
+        self._earlier.pop()
+        self.can_undo.emit(bool(self._earlier))
+
+    def forget(self) -> None:
+        """One patient's thresholds must never be put back into another's record."""
+        self._earlier.clear()
+        self.can_undo.emit(False)
 
 
 class _ThresholdCell(QLineEdit):

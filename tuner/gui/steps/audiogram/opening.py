@@ -1,22 +1,29 @@
 """Takes an audiogram from a file, after asking which one and showing what it would replace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtWidgets import QDialog, QLineEdit, QListView, QWidget
 
+from tuner.errors import InputError, naming
 from tuner.gui.common.file_dialogs import Files
-from tuner.gui.common.file_preview import FilePreview, Preview, wait_for_file
+from tuner.gui.common.file_preview import FilePreview, Offer, Preview, TablePreview, wait_for_file
 from tuner.gui.common.open_patient import OpenPatient
-from tuner.gui.common.widgets import Notice
-from tuner.gui.steps.audiogram.chooser import WhichAudiogram
+from tuner.gui.common.widgets import Button, Label, Notice, column, row
 from tuner.hearing.audiology.audiogram import Audiogram, Measure
-from tuner.readers.audiograms.file import list_audiograms
-from tuner.readers.audiograms.listing import ImportedAudiogram, ListedAudiogram
+from tuner.readers.audiograms.file import open_audiograms
+from tuner.readers.audiograms.listing import ImportedAudiogram, ListedAudiogram, with_unique_labels
+from tuner.readers.audiograms.tables.people import audiograms_in
+from tuner.readers.audiograms.tables.proposal import propose
+from tuner.readers.tables.mapped_file import MappedFile
+from tuner.readers.tables.mapping import MappedSection, Role
 from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows
 
 _KINDS = "Audiograms (*.csv *.tsv *.txt *.xlsx *.xml *.json)"
+_MEASURES = {measure.value: measure.name.title() for measure in Measure}
+_ROLES = (Role.EAR, Role.MEASURE, Role.FREQUENCY, Role.PERSON, Role.NAME, Role.DATE)
 
 
 class AudiogramOpener:
@@ -36,26 +43,105 @@ class AudiogramOpener:
 
     def load(self, path: Path) -> None:
         with self._notice.catching():
-            audiograms = wait_for_file(self._parent, partial(list_audiograms, path))
+            file, audiograms = wait_for_file(self._parent, partial(self._open, path))
             if len(audiograms) > 1:
                 WhichAudiogram(
-                    self._parent, audiograms, lambda e: self._offer(e, f"{path.name}: {e.label}")
+                    self._parent, audiograms, partial(self._offer, path.name, file)
                 ).open()
             else:
-                self._offer(audiograms[0], path.name)
+                self._offer(path.name, file, next(iter(audiograms), None))
 
-    def _offer(self, listed: ListedAudiogram, source: str) -> None:
-        """A file that would replace nothing, and needs no remark, goes straight onto the chart."""
+    def _open(self, path: Path) -> tuple[MappedFile | None, list[ListedAudiogram]]:
+        with naming(path):
+            content = open_audiograms(path)
+            if isinstance(content, list):
+                return None, with_unique_labels(content)
+            library = self._current.library_store
+            file = MappedFile.recalled(partial(propose, content), library, "audiogram")
+        try:
+            return file, with_unique_labels(audiograms_in(file.mapping))
+        except InputError:
+            return file, []  # The preview gives the cause, beside the cells that can put it right.
+
+    def _offer(self, name: str, file: MappedFile | None, listed: ListedAudiogram | None) -> None:
+        replaces = not _is_empty(self._current.hearing.audiogram)
         with self._notice.catching():
-            imported = wait_for_file(self._parent, listed.read)
-            present = self._current.hearing.audiogram
-            if _is_empty(present) and not (imported.skipped or imported.cautions):
-                self._take(imported)
-                return
-            rows, effect = audiogram_rows(imported.audiogram), _effect(imported.audiogram, present)
-            notes = imported.skipped, imported.cautions
-            preview = Preview(source, rows, AUDIOGRAM_KEY, effect, *notes)
-            FilePreview(self._parent, preview, partial(self._take, imported)).open()
+            if file:
+                read = partial(self._read_table, name, listed.label if listed else "")
+                TablePreview(self._parent, name, file, read, _MEASURES, _ROLES).offer(replaces)
+            elif listed:
+                offer = wait_for_file(self._parent, partial(self._read, name, listed))
+                FilePreview(self._parent, *offer).offer(replaces)
+
+    def _read_table(self, name: str, label: str, mapping: list[MappedSection]) -> Offer:
+        """A correction may divide the rows anew, and then the user has to choose again."""
+        audiograms = with_unique_labels(audiograms_in(mapping))
+        chosen = [listed for listed in audiograms if listed.label == label] or audiograms
+        if len(chosen) == 1:
+            return self._read(name, chosen[0])
+        effect = f"The file holds {len(chosen)} audiograms. You choose one of them next."
+        choose = partial(self._offer, name, None)
+        return Preview(name, [], "", effect), lambda: WhichAudiogram(
+            self._parent, chosen, choose
+        ).open()
+
+    def _read(self, name: str, listed: ListedAudiogram) -> Offer:
+        imported, present = listed.read(), self._current.hearing.audiogram
+        source = f"{name}: {listed.label}".removesuffix(": no.1")
+        rows, effect = audiogram_rows(imported.audiogram), _effect(imported.audiogram, present)
+        notes = imported.skipped, imported.cautions
+        preview = Preview(source, rows, AUDIOGRAM_KEY, effect, *notes, listed.lines)
+        return preview, partial(self._take, imported)
+
+
+class WhichAudiogram(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        audiograms: Sequence[ListedAudiogram],
+        take: Callable[[ListedAudiogram], object],
+    ) -> None:
+        super().__init__(parent)
+        self._audiograms, self._take = audiograms, take
+        self._shown: list[ListedAudiogram] = []
+        self._labels = QStringListModel(self)
+        self.search = QLineEdit(placeholderText="Search by code, name or date")
+        self.search.setAccessibleName("Search the file’s audiograms")
+        self.choices = QListView(uniformItemSizes=True)
+        self.choices.setAccessibleName("The file’s audiograms")
+        self.choices.setProperty("role", "list")
+        self.choices.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.choices.setModel(self._labels)
+        self.use = Button("Open", self._choose, "primary")
+        self.use.setDefault(True)
+        self._count = Label(role="muted")
+
+        heading = Label("This file holds several audiograms. Which one?", "heading")
+        buttons = row(self._count, None, Button("Cancel", self.reject), self.use)
+        self.setLayout(column(heading, self.search, (self.choices, 1), buttons, margin=14))
+        self.setWindowTitle("Choose an audiogram")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(460, 440)
+
+        self.search.textChanged.connect(self._show)
+        self.choices.selectionModel().selectionChanged.connect(self._allow)
+        self.choices.doubleClicked.connect(self._choose)
+        self._show("")
+
+    def _show(self, typed: str) -> None:
+        self._shown = [listed for listed in self._audiograms if listed.resembles(typed)]
+        self._labels.setStringList([listed.label for listed in self._shown])
+        self._count.setText(f"{len(self._shown)} of {len(self._audiograms)}")
+        if len(self._shown) == 1:
+            self.choices.setCurrentIndex(self._labels.index(0))
+        self._allow()
+
+    def _allow(self) -> None:
+        self.use.setEnabled(self.choices.selectionModel().hasSelection())
+
+    def _choose(self) -> None:
+        self.accept()
+        self._take(self._shown[self.choices.currentIndex().row()])
 
 
 def _is_empty(audiogram: Audiogram) -> bool:

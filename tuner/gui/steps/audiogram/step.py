@@ -12,8 +12,7 @@ from tuner.gui.common.fields import Choices
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Card, Label, Notice, Scroll, column, panel, row
 from tuner.gui.plots.audiogram import AudiogramChart
-from tuner.gui.steps.audiogram.grid import AudiogramGrid
-from tuner.gui.steps.audiogram.history import AudiogramHistory
+from tuner.gui.steps.audiogram.grid import AudiogramGrid, AudiogramHistory
 from tuner.gui.steps.audiogram.opening import AudiogramOpener
 from tuner.hearing.audiology.audiogram import Ear, Measure, Threshold
 from tuner.hearing.audiology.cautions import cautions

@@ -8,8 +8,9 @@ from xml.etree.ElementTree import Element
 
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear, Measure
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.audiograms.exports.points import NO_RESPONSE, read_point
-from tuner.readers.audiograms.listing import ListedAudiogram, LocatedPoint
+from tuner.readers.audiograms.listing import ListedAudiogram
 from tuner.readers.left_out import LeftOut
 from tuner.readers.tables.rows import number
 

@@ -5,8 +5,9 @@ from functools import partial
 
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear, Measure
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.audiograms.exports.points import read_point
-from tuner.readers.audiograms.listing import ListedAudiogram, LocatedPoint
+from tuner.readers.audiograms.listing import ListedAudiogram
 from tuner.readers.left_out import LeftOut
 
 _FREQUENCIES = "audiogram_cfs"

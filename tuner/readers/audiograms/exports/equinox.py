@@ -5,6 +5,7 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from tuner.hearing.audiology.audiogram import Measure
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.audiograms.exports.parsing import holds_numbers, minute_at, text_at
 from tuner.readers.audiograms.exports.points import (
     ANOTHER_TEST,
@@ -12,7 +13,7 @@ from tuner.readers.audiograms.exports.points import (
     read_point,
     with_lowest_discomfort,
 )
-from tuner.readers.audiograms.listing import ListedAudiogram, LocatedPoint
+from tuner.readers.audiograms.listing import ListedAudiogram
 from tuner.readers.left_out import LeftOut
 
 _RECORDED = "Data/RecordedData/Measured/*"

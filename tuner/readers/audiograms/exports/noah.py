@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Measure, Threshold
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.audiograms.exports.noah_curves import (
     EARPHONES,
     MEASURES,
@@ -17,7 +18,7 @@ from tuner.readers.audiograms.exports.noah_curves import (
 )
 from tuner.readers.audiograms.exports.parsing import minute_at, parse_xml, text_at
 from tuner.readers.audiograms.exports.points import with_lowest_discomfort
-from tuner.readers.audiograms.listing import ListedAudiogram, LocatedPoint
+from tuner.readers.audiograms.listing import ListedAudiogram
 from tuner.readers.left_out import LeftOut
 
 _UNREADABLE = LeftOut("PublicData", "it is not Noah XML: export the audiogram as format 500 or 502")

@@ -6,9 +6,9 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from tuner.hearing.audiology.audiogram import LOWEST_DB_HL, Ear, Measure
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.audiograms.exports.parsing import holds_numbers, text_at
 from tuner.readers.audiograms.exports.points import ANOTHER_TEST, ears_of, read_point
-from tuner.readers.audiograms.listing import LocatedPoint
 from tuner.readers.left_out import LeftOut
 from tuner.readers.tables.rows import number
 

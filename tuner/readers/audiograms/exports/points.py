@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from tuner.errors import naming
 from tuner.hearing.audiology.audiogram import Ear, Measure
-from tuner.readers.audiograms.listing import LocatedPoint
+from tuner.readers.audiograms.checks import LocatedPoint
 from tuner.readers.left_out import LeftOut
 from tuner.readers.tables.notation import checked_frequency_hz, is_blank, parse_threshold
+from tuner.readers.tables.rows import number
 
 ANOTHER_TEST = "it is not a test of thresholds or discomfort levels for tones"
 NO_RESPONSE = "NoResponse"
@@ -26,7 +27,8 @@ def read_point(
 ) -> Iterator[LocatedPoint | LeftOut]:
     """Yield the point for each of the ears, or the reason for leaving it out."""
     status_key = status.lower()
-    if is_blank(level) and status_key not in _NOT_HEARD:
+    is_unused_slot = number(frequency) == 0
+    if is_unused_slot or (is_blank(level) and status_key not in _NOT_HEARD):
         return
     if status_key not in _HEARD | _NOT_HEARD:
         cause = "not tested" if status_key in _NOT_TESTED else "not understood"
@@ -38,12 +40,12 @@ def read_point(
         with naming(place):
             point = parse_threshold(written, ear, checked_frequency_hz(frequency), masked)
         if point:
-            yield LocatedPoint(place, measure, point)
+            yield LocatedPoint(place, measure, point, is_sided=len(ears) == 1)
 
 
 def ears_of(side: str, measure: Measure) -> tuple[Ear, ...]:
-    """A level that is uncomfortable in both ears limits each. A binaural threshold is neither's."""
-    if side.lower() in ("binaural", "both") and measure is Measure.DISCOMFORT:
+    """Bone thresholds and discomfort levels may be for both ears. An air threshold may not."""
+    if side.lower() in ("binaural", "both") and measure is not Measure.AIR:
         return tuple(Ear)
     return tuple(ear for ear in Ear if ear == side.lower())
 

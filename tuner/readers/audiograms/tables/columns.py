@@ -1,179 +1,201 @@
-"""Tell what each column holds, from its heading and its cells."""
+"""Propose what each column holds, from its heading and its cells.
+
+A table may have a row for each ear, for each frequency or for each point. In all three, a level
+gets its ear and its frequency either from its column's heading or from a cell in its row.
+"""
 
 from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from tuner.hearing.audiology.audiogram import Ear, Measure
 from tuner.readers.audiograms.tables import nhanes, vocabulary
-from tuner.readers.audiograms.tables.conditions import Conditions, conditions_in, not_understood
-from tuner.readers.audiograms.tables.flags import as_flag
-from tuner.readers.audiograms.tables.layout import AudiogramLayout, Column
-from tuner.readers.audiograms.tables.vocabulary import is_plain, terms
+from tuner.readers.audiograms.tables.vocabulary import (
+    NO,
+    YES,
+    is_plain,
+    meaning_in,
+    says_something,
+    terms,
+    unknown_terms,
+)
+from tuner.readers.tables.mapping import Corrections, Meaning, Role
 from tuner.readers.tables.notation import FREQUENCY_HEADINGS, is_blank, is_empty, parse_frequency_hz
 from tuner.readers.tables.rows import Row, number
 
-_PERSONAL = vocabulary.CODE | vocabulary.NAME | vocabulary.WHEN | vocabulary.BACKGROUND
+MARKED = YES | {"m", "masked", "nr", "no response", "aided", "present", "response", "heard"}
+"""A flag, which is a column of yes and no, may hold any of these where its heading applies."""
+UNMARKED = NO | {"u", "unmasked", "unaided", "absent"}
+HEARD = {"response", "responded", "heard"}
+_MOST_LABELS = 200
 
 
-def layout_of(header: Row, body: list[Row], title: Conditions) -> AudiogramLayout | None:
-    """Return the layout that a header sets, or ``None`` if it heads no audiogram."""
-    layout = AudiogramLayout(header)
-    for index in range(len(header.cells)):
-        _place(layout, index, body)
-    _drop_gaps(layout, body)
-    _settle_ears(layout)
-    _settle_frequencies(layout)
-    _share_ears(layout)
-    has_ears = layout.ears or layout.corner.ear or title.ear
-
-    def complete(column: Column) -> bool:
-        # Discomfort levels and bone conduction are sometimes given for neither ear.
-        measure = column.conditions.within(layout.corner).within(title).measure
-        has_ear = has_ears or column.conditions.ear or measure in (Measure.BONE, Measure.DISCOMFORT)
-        return bool(has_ear and (column.frequency_hz or layout.frequencies))
-
-    layout.others += [column.index for column in layout.levels if not complete(column)]
-    layout.levels = list(filter(complete, layout.levels))
-    understood = sum(column.understood for column in layout.levels)
-    return layout if understood and understood + len(layout.keys) >= 2 else None
+def columns_of(header: Row, body: list[Row], corrections: Corrections) -> list[Meaning]:
+    rows = (row.cells for row in body if sum(map(bool, row.cells)) > 1 or number(row[0]))
+    cells = [
+        [cell for cell in dict.fromkeys(column[1:]) if not is_blank(cell)]
+        for column in zip_longest(header.cells, *rows, fillvalue="")
+    ]
+    proposed = [_meaning(header, index, cells[index]) for index in range(len(header.cells))]
+    said = [corrections.column(header, i, column) for i, column in enumerate(proposed)]
+    fitting = [
+        column if _fits(header, index, said) else _other(header[index], cells[index])
+        for index, column in enumerate(proposed)
+    ]
+    columns = [corrections.column(header, i, c) for i, c in enumerate(_with_ears(header, fitting))]
+    return _with_measure(columns, corrections.measure)
 
 
-def _place(layout: AudiogramLayout, index: int, body: list[Row]) -> None:
-    coded = nhanes.plain_heading(layout.header[index])
-    heading = coded or layout.header[index]
-    words, conditions = terms(heading), conditions_in(heading)
-    frequency_hz = parse_frequency_hz(heading)
-    column = Column(index, conditions, frequency_hz, coded=bool(coded))
-    if not is_plain(heading) and not conditions.left_out:
-        reason = not_understood(heading)
-        column = replace(column, conditions=replace(conditions, left_out=reason), understood=False)
-    if "pta" in words and conditions.ear and not frequency_hz:
-        column = replace(column, conditions=conditions.within(conditions_in("average")))
-    cells = (row[index] for row in body if sum(map(bool, row.cells[:50])) > 1)
-    first = next((cell for cell in cells if not is_empty(cell) and not is_blank(cell)), "")
-    names_ears = _names_ear(first) and not (index and conditions.left_out)
-    if not (layout.levels or layout.keys) and _numbers_rows(heading, index, body):
-        layout.others.append(index)
-    elif (
-        words & _PERSONAL
-        and words & vocabulary.TEST
-        and is_plain(first)
-        and conditions_in(first).measure
-    ):
-        layout.tests.append(index)
-    elif flag := as_flag(column, layout.header, body):
-        layout.flags.append(flag)
-    elif frequency_hz and not words & vocabulary.CODE:
-        layout.levels.append(column)
-    elif words & (_PERSONAL | vocabulary.REMARKS) and not (
-        _heads_ears(heading, first) or (names_ears and frequency_hz)
-    ):
-        layout.others.append(index)
-    elif names_ears or _heads_ears(heading, first):
-        layout.ears.append(index)
-        layout.corner = layout.corner.within(replace(conditions, ear=None))
-    elif (words & FREQUENCY_HEADINGS and not conditions.ear) or _are_frequencies(
-        heading, first, index
-    ):
-        layout.frequencies.append(index)
-        if index == 0 and not conditions.ear:
-            layout.corner = layout.corner.within(conditions)
-    elif conditions and column.understood and index == 0 and conditions_in(first).measure:
-        layout.others.append(index)
-        layout.corner = layout.corner.within(conditions)
-    elif conditions.ear or conditions.measure or (words & vocabulary.LEVEL and is_plain(heading)):
-        layout.levels.append(column)
-    else:
-        layout.others.append(index)
+def _meaning(header: Row, index: int, cells: list[str]) -> Meaning:
+    heading = nhanes.plain_heading(header[index]) or header[index]
+    words, frequency_hz = terms(heading), parse_frequency_hz(heading)
+    stated = replace(meaning_in(heading), frequency_hz=frequency_hz)
+    first = next((cell for cell in cells if not is_empty(cell)), "")
+    is_personal = words & (vocabulary.PERSONAL | vocabulary.REMARKS)
+    if not index and heading.lower().strip(".") == "nr" and _count_rows(cells):
+        return Meaning(Role.IGNORED)
+    if flag := _flag(stated, heading, cells, header):
+        return flag
+    if not frequency_hz or words & vocabulary.CODE:
+        names_ears = meaning_in(first).ear and is_plain(first) and not (index and stated.left_out)
+        heads_ears = words & vocabulary.EAR and not stated.ear
+        if heads_ears and (meaning_in(first).ear or words <= vocabulary.EAR):
+            return Meaning(Role.EAR)
+        if is_personal:
+            return _other(heading, cells)
+        if names_ears:
+            return Meaning(Role.EAR)
+        if (words & FREQUENCY_HEADINGS and not stated.ear) or _is_frequency(heading, first, index):
+            return Meaning(Role.FREQUENCY)
+        is_level = stated.ear or stated.measure or (words & vocabulary.LEVEL and is_plain(heading))
+        if not is_level or (not index and meaning_in(first).measure):
+            return _other(heading, cells)
+    if "pta" in words and not frequency_hz:
+        return stated.within(meaning_in("average"))
+    if is_plain(heading) or stated.left_out:
+        return stated
+    return stated.within(vocabulary.in_doubt(heading, " ".join(sorted(unknown_terms(heading)))))
 
 
-def _drop_gaps(layout: AudiogramLayout, body: list[Row]) -> None:
-    """Stop taking a mere gap in the upper row of a header for a column of ears or frequencies."""
-    levels = [column.index for column in layout.levels]
-    if not (levels and body):
-        return
-    above_header = sum((number(body[0][index]) or 0) >= 250 for index in levels) > 1
-    gaps = [i for i in layout.frequencies if i > levels[0] or above_header]
-    above_ears = any(_names_ear(body[0][index]) for index in levels)
-    gaps += [i for i in layout.ears if levels[0] < i < levels[-1] or above_ears]
-    gaps = [index for index in gaps if not layout.header[index]]
-    layout.others += gaps
-    layout.ears = [index for index in layout.ears if index not in gaps]
-    layout.frequencies = [index for index in layout.frequencies if index not in gaps]
+def _other(heading: str, cells: list[str]) -> Meaning:
+    """Propose the meaning of a column that holds no levels, ears or frequencies."""
+    words, stated = terms(heading), meaning_in(heading)
+    names_tests = len(cells) <= _MOST_LABELS and any(map(_names_test, cells))
+    of_tests = words & (vocabulary.TEST | vocabulary.SETUP)
+    if words & vocabulary.REMARKS:
+        return Meaning(Role.REMARK)
+    if of_tests and words <= of_tests | {"name"}:
+        return Meaning(Role.MEASURE)
+    if words & vocabulary.PERSONAL and not (of_tests and names_tests):
+        of_staff = words & (vocabulary.BACKGROUND - {"clinic", "site", "hospital", "group"})
+        if words & vocabulary.NAME and not (of_staff or of_tests):
+            return Meaning(Role.NAME)
+        if words & vocabulary.WHEN and not of_staff:
+            return Meaning(Role.DATE)
+        return Meaning(Role.PERSON if words & vocabulary.CODE else Role.UNKNOWN)
+    if names_tests and not words & {"no", "number", "time", "aid"}:
+        return Meaning(Role.MEASURE)
+    if words <= {"unnamed", "index", "row", "no"} and _count_rows(cells) and len(cells) > 1:
+        return Meaning(Role.IGNORED)
+    if says_something(heading) or "pta" in words:
+        reason = stated.left_out or "it is not a level for an ear and a frequency"
+        return Meaning(Role.IGNORED, left_out=reason)
+    marks = (meaning_in(cell) for cell in cells[:_MOST_LABELS] if is_plain(cell))
+    has_marks = any(mark.masked or mark.no_response or mark.left_out for mark in marks)
+    return Meaning(Role.REMARK if has_marks else Role.UNKNOWN)
 
 
-def _settle_ears(layout: AudiogramLayout) -> None:
-    """Keep the likeliest columns of ears: ``ear``, then ``better ear``, then ``hand``."""
+def _flag(stated: Meaning, heading: str, cells: list[str], header: Row) -> Meaning | None:
+    words, marks = terms(heading), {cell.lower() for cell in cells}
+    flag = replace(stated, role=Role.FLAG, left_out="")
+    if unknown_terms(heading) - HEARD - {"flag", "used"}:
+        return None
+    if stated.no_response:
+        return flag
+    if not marks or not marks <= MARKED | UNMARKED:
+        return None
+    if words & HEARD:
+        return replace(flag, no_response=True)
+    if words & {"aided", "vibrotactile"}:
+        return replace(stated, role=Role.FLAG)
+    if words & {"masked", "masking"}:
+        could_be_levels = stated.measure and marks <= {"0", "0.0", "nr"}
+        return None if could_be_levels else replace(flag, masked=True)
+    beside_air = "1" in marks and any(meaning_in(c).measure == Measure.AIR for c in header.cells)
+    is_bare = stated.measure and not (stated.ear or stated.frequency_hz)
+    return flag if is_bare and marks & (YES - {"x"}) and not beside_air else None
 
-    def doubt(index: int) -> tuple[bool, bool]:
-        heading = layout.header[index]
-        return not is_plain(heading), not terms(heading) & vocabulary.EAR
 
-    least = min(map(doubt, layout.ears), default=None)
-    layout.others += [index for index in layout.ears if doubt(index) != least]
-    layout.ears = [index for index in layout.ears if doubt(index) == least]
+def _fits(header: Row, index: int, columns: list[Meaning]) -> bool:
+    """Tell whether a column's meaning agrees with those of the others."""
+
+    def having(role: Role) -> list[int]:
+        return [place for place, each in enumerate(columns) if each.role is role]
+
+    def doubt(place: int) -> tuple[bool, bool]:
+        return not is_plain(header[place]), not terms(header[place]) & vocabulary.EAR
+
+    column, places = columns[index], having(Role.VALUES)
+    levels = [columns[i] for i in places if not columns[i].unknown] or [columns[i] for i in places]
+    named = [i for i in having(Role.FREQUENCY) if terms(header[i]) and is_plain(header[i])]
+    are_headed = any(each.frequency_hz for each in levels) and not named
+    # A column with no heading may be a mere gap under a heading that spans it.
+    is_gap = not header[index] and index > min(places, default=index)
+    if column.role is Role.EAR:
+        is_gap = is_gap and index < max(places)
+        return not is_gap and doubt(index) == min(map(doubt, having(Role.EAR)))
+    if column.role is Role.FREQUENCY:
+        return not (are_headed or is_gap) and index in (named or having(Role.FREQUENCY)[:1])
+    if column.role is not Role.VALUES:
+        return True
+    lacks_ear = not column.ear and not having(Role.EAR) and any(each.ear for each in levels)
+    if lacks_ear and column.measure in ("", Measure.AIR):
+        return False
+    return bool(column.frequency_hz) == (are_headed or not having(Role.FREQUENCY))
 
 
-def _share_ears(layout: AudiogramLayout) -> None:
+def _with_ears(header: Row, columns: list[Meaning]) -> list[Meaning]:
     """In ``right,UCL,left,UCL``, each repeated heading belongs to the ear before it."""
-    headings = Counter(layout.header[column.index] for column in layout.levels)
-    grouped = any(a == b for a, b in pairwise(layout.header[c.index] for c in layout.levels))
-    ear = None
-    for place, column in enumerate(layout.levels):
-        ear = column.conditions.ear or ear
-        repeated = headings[layout.header[column.index]] == len(Ear)
-        if (
-            repeated
-            and column.conditions.measure
-            and layout.levels[0].conditions.ear
-            and not grouped
-        ):
-            layout.levels[place] = replace(column, conditions=replace(column.conditions, ear=ear))
+    levels = [index for index, column in enumerate(columns) if column.role is Role.VALUES]
+    counts, shared, ear = Counter(header[index] for index in levels), [*columns], None
+    if any(header[one] == header[other] for one, other in pairwise(levels)):
+        return columns
+    for index in levels:
+        ear = columns[index].ear or ear
+        if counts[header[index]] == len(Ear) and columns[index].measure and columns[levels[0]].ear:
+            shared[index] = replace(columns[index], ear=ear)
+    return shared
 
 
-def _settle_frequencies(layout: AudiogramLayout) -> None:
-    """Decide whether the frequencies are in the headings or in a column. It is never both."""
-    header = layout.header
-    named = [i for i in layout.frequencies if terms(header[i]) and is_plain(header[i])]
-    understood = [column for column in layout.levels if column.understood]
-    headed = sum(column.frequency_hz is not None for column in understood)
-    # An unnamed column of numbers may be a mere index.
-    kept = [] if headed and not named else named or layout.frequencies[:1]
-    layout.others += [index for index in layout.frequencies if index not in kept]
-    layout.frequencies = kept
-    for place, column in enumerate(layout.levels):
-        if kept and column.frequency_hz and not column.conditions.left_out:
-            conditions = replace(column.conditions, left_out=not_understood(header[column.index]))
-            layout.levels[place] = Column(column.index, conditions, None, understood=False)
+def _with_measure(columns: list[Meaning], measure: str) -> list[Meaning]:
+    """The user's measure settles a word such as ``th``, if no other column could hold it."""
+    open_to = [c for c in columns if c.role is Role.VALUES and c.measure in ("", measure)]
+    if not measure or len({each.unknown for each in open_to}) != 1 or not open_to[0].unknown:
+        return columns
+    return [
+        replace(each, measure=measure, left_out="", unknown="") if each in open_to else each
+        for each in columns
+    ]
 
 
-def _numbers_rows(heading: str, index: int, body: list[Row]) -> bool:
-    """Tell whether a leading ``Nr.`` means "number". Above yes and no, it means no response."""
-    if heading.lower().strip(".") != "nr":
-        return False
-    cells = {row[index] for row in body}
-    return any(map(str.isdigit, cells)) and not ("0" in cells and cells <= {"0", "1"})
+def _count_rows(cells: list[str]) -> bool:
+    numbers = list(map(number, cells))
+    return None not in numbers and all((a or 0) + 1 == b for a, b in pairwise(numbers))
 
 
-def _names_ear(cell: str) -> bool:
-    return conditions_in(cell).ear is not None and is_plain(cell)
+def _names_test(cell: str) -> bool:
+    if terms(cell) & vocabulary.ORDINARY and is_plain(cell):
+        return True
+    is_label = is_plain(cell) or len(terms(cell)) <= 3
+    return is_label and bool(
+        meaning_in(cell).measure or terms(cell) & vocabulary.OTHER_TESTS.keys()
+    )
 
 
-def _heads_ears(heading: str, first: str) -> bool:
-    """Tell whether a heading is that of a column of ears.
-
-    ``Ear`` is, and so is ``Ear tested`` above an ear, but ``Ear canal volume`` is not.
-    """
-    if not terms(heading) & vocabulary.EAR or conditions_in(heading).ear:
-        return False
-    return conditions_in(first).ear is not None or terms(heading) <= vocabulary.EAR
-
-
-def _are_frequencies(heading: str, first: str, index: int) -> bool:
+def _is_frequency(heading: str, first: str, index: int) -> bool:
     """Tell whether a column's first cell is a frequency, where its heading does not say so."""
     if heading and not terms(heading) & FREQUENCY_HEADINGS:
-        is_corner = index == 0 and is_plain(heading) and not conditions_in(heading)
+        is_corner = not index and is_plain(heading) and not says_something(heading)
         return is_corner and (number(first) or 0) >= 125
     is_level = heading and index and (number(first) or 0) < 125
     return parse_frequency_hz(first) is not None and is_plain(first) and not is_level

@@ -1,138 +1,155 @@
-"""Divide the rows of a file's tables among the people and dates that they belong to."""
+"""Divide the rows of a mapping among the people and dates that they belong to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
-from tuner.errors import InputError, naming
-from tuner.hearing.audiology.audiogram import Measure
-from tuner.readers.audiograms.listing import ListedAudiogram, LocatedPoint
-from tuner.readers.audiograms.tables.finding import has_numbers, tables_in
-from tuner.readers.audiograms.tables.flags import marks_no_response
-from tuner.readers.audiograms.tables.points import points_in
-from tuner.readers.audiograms.tables.table import LevelRow, Table
-from tuner.readers.audiograms.tables.title_text import title_conditions
+from tuner.errors import InputError
+from tuner.hearing.audiology.audiogram import HIGHEST_DB_HL
+from tuner.readers.audiograms.listing import ListedAudiogram
+from tuner.readers.audiograms.tables import nhanes
+from tuner.readers.audiograms.tables.points import LevelRow, check_headings, points_in
+from tuner.readers.audiograms.tables.titles import is_personal, title_meaning
 from tuner.readers.audiograms.tables.vocabulary import is_plain
 from tuner.readers.left_out import LeftOut, place_in
-from tuner.readers.tables.notation import check_headed, is_empty
-from tuner.readers.tables.rows import Row, Sheets, check_calculated
+from tuner.readers.tables.headers import differing
+from tuner.readers.tables.mapping import MappedSection, Meaning, Role
+from tuner.readers.tables.rows import Row, check_calculated, number
+
+_MOST_IN_A_LABEL = 3
 
 
-def read_tables(sheets: Sheets) -> list[ListedAudiogram]:
+def audiograms_in(mapping: list[MappedSection]) -> list[ListedAudiogram]:
     """List an audiogram for each person and date. Sheets such as ``Air`` and ``Bone`` join."""
-    lines, outside = _read_sheets(sheets)
-    several_sheets = len({line.owner for line in lines} - {""}) > 1
-    by_visit: dict[tuple[str, ...], list[LevelRow]] = defaultdict(list)
-    for line in lines:
-        by_visit[line.owner if several_sheets else "", line.code, line.name, line.date].append(line)
-    names = dict.fromkeys(line.name for line in lines)
-    people = {name: n for n, name in enumerate(names, start=1)}
-    audiograms, unnamed = [], 0
-    for (sheet, written_code, name, date), own in by_visit.items():
-        code = written_code or (name and f"Person {people[name]}")
-        groups = [(code, own)]
-        if not code and _are_people(own):
-            groups = [(f"Person {n}", [line]) for n, line in enumerate(own, start=unnamed + 1)]
-            unnamed += len(own)
-        for code, group in groups:
-            label = " ".join(filter(None, [sheet, code, date]))
-            audiograms.append(ListedAudiogram(label, partial(_points, group, outside), name))
-    return audiograms
-
-
-def _read_sheets(sheets: Sheets) -> tuple[list[LevelRow], list[LeftOut]]:
-    """Return the rows of levels, and notes on the numbers that lie outside any table."""
-    lines: list[LevelRow] = []
-    outside, has_table = [], False
-    for sheet, rows in sheets.items():
-        of_sheet = title_conditions([sheet])
-        tables, strays = tables_in(sheet, rows, of_sheet)
-        has_table = has_table or bool(tables)
-        for table in tables:
-            lines.extend(_level_rows(table, "" if of_sheet and is_plain(sheet) else sheet))
-        if tables:
-            outside += [LeftOut(place_in(sheet, line), reason) for line, reason in strays.items()]
-        elif any(map(has_numbers, rows)):
-            outside.append(LeftOut(place_in(sheet), "no audiogram was found in it"))
-    if not has_table:
-        for row in (row for rows in sheets.values() for row in rows[:2]):
-            for cell in row.cells:
-                check_calculated(cell)
+    if not any(table.having(Role.VALUES) for table in mapping):
+        for cell in (c for table in mapping for row in table.section.titles[:2] for c in row.cells):
+            check_calculated(cell)
         raise InputError(
             "no audiogram was found: it needs a header such as 'ear,250,500,1000', "
             "'frequency,right,left' or 'ear,frequency,threshold', with thresholds below it"
         )
-    return lines, outside
-
-
-def _level_rows(table: Table, owner: str) -> Iterator[LevelRow]:
-    _check_headings(table)
-    layout, labels, groups = table.layout, table.labels, table.layout.people()
-    carried = [i for i in layout.ears + labels.tests if _is_written_once(table.rows, i)]
-    code = name = date = ""
-    above: dict[int, str] = {}
-    for row, title in zip(table.rows, table.titles, strict=True):
-        # A person or a date is often written only on the first of its rows.
-        new_code, new_name, new_date = [" ".join(map(row.__getitem__, g)).strip() for g in groups]
-        if layout.levels[0].coded:
-            new_code = new_code.removesuffix(".0")
-        if new_code not in ("", code) or new_name not in ("", name):
-            code, name, date = new_code, new_name, ""
-            above = {index: cell for index, cell in above.items() if index not in layout.ears}
-        date = new_date or date
-        if carried:
-            row = replace(row, cells=[cell or above.get(i, "") for i, cell in enumerate(row.cells)])
-            above = {index: row[index] for index in carried}
-        has_levels = any(not is_empty(row[column.index]) for column in layout.levels)
-        if has_levels or marks_no_response(row, layout) or labels.conditions(row).no_response:
-            yield LevelRow(table, row, title, owner, code, name, date)
-
-
-def _is_written_once(rows: list[Row], index: int) -> bool:
-    """Tell whether a column gives each label only on the first of its rows."""
-    return len(rows) > 1 and bool(rows[0][index]) and not rows[1][index]
-
-
-def _check_headings(table: Table) -> None:
-    """Refuse a lost heading, and one that is not understood if an ear would go missing with it."""
-    layout, header = table.layout, table.layout.header
-    understood = [column for column in layout.levels if column.understood]
-    check_headed(
-        header, table.rows, [*(column.index for column in understood), *layout.frequencies]
-    )
-    ears = {
-        column.conditions.ear
-        for column in understood
-        if not column.conditions.left_out and column.conditions.measure in (None, Measure.AIR)
-    }
-    for column in layout.levels:
-        missing = not column.understood and None not in ears and column.conditions.ear not in ears
-        if (
-            missing
-            and column.conditions.ear
-            and any(r[column.index][:1].isdigit() for r in table.rows)
-        ):
-            raise InputError(
-                f"line {header.line}: it is unclear whether the column "
-                f"{header[column.index][:40]!r} holds thresholds: give it a plain heading, "
-                "or remove it"
+    owners = {table.section.sheet: _owner(table.section.sheet) for table in mapping}
+    visits = list(_visits(mapping))
+    several_sheets = len({owners[line.table.section.sheet] for _, line in visits} - {""}) > 1
+    by_visit: dict[tuple[str, ...], list[LevelRow]] = defaultdict(list)
+    for visit, line in visits:
+        by_visit[owners[line.table.section.sheet] * several_sheets, *visit].append(line)
+    people = {name: n for n, name in enumerate(dict.fromkeys(key[2] for key in by_visit), start=1)}
+    audiograms, unnamed, outside = [], 0, list(_outside(mapping))
+    for (sheet, code, name, date), lines in by_visit.items():
+        groups = list(_divided(lines))
+        for facts, group in groups:
+            is_unnamed = len(groups) > 1 and not (code or name)
+            unnamed += is_unnamed
+            person = code or (
+                f"Person {people[name] if name else unnamed}" * bool(name or is_unnamed)
             )
+            # Text with no digit may be a name, which is never shown.
+            shown = [
+                f"{heading} {cell}" for heading, cell in facts.items() if re.search(r"\d", cell)
+            ]
+            label = ", ".join(
+                [" ".join(filter(None, [sheet, person, date])), *shown[:_MOST_IN_A_LABEL]]
+            )
+            audiograms.append(
+                ListedAudiogram(
+                    label,
+                    partial(points_in, group, outside),
+                    " ".join([name, *facts.values()]).strip(),
+                    lines=[(line.table.section.sheet, line.row.line) for line in group],
+                    differs_in=list(facts),
+                )
+            )
+    return audiograms
+
+
+def _owner(sheet: str) -> str:
+    """A sheet is one person's or one date's, unless its name is that of a test or an ear."""
+    return "" if is_plain(sheet) and title_meaning([sheet]) != Meaning(Role.TITLE) else sheet
+
+
+def _visits(mapping: list[MappedSection]) -> Iterator[tuple[tuple[str, str, str], LevelRow]]:
+    """Yield each row of levels with its code, name and date, which may be written only once."""
+    stated: dict[str, str] = {}
+    for table in mapping:
+        check_headings(table)
+        groups = [table.having(role) for role in (Role.PERSON, Role.NAME, Role.DATE)]
+        is_coded = any(map(nhanes.plain_heading, table.section.header.cells))
+        code = name = date = ""
+        for row in (*table.section.titles, *table.section.body):
+            if table.rows[row.line].role is Role.TITLE:
+                heading, _, value = ":".join(filter(None, row.cells)).partition(":")
+                stated = stated | {heading: value.strip(": ")} if is_personal(heading) else stated
+            elif table.rows[row.line].role is Role.VALUES:
+                new_code, new_name, new_date = (" ".join(row[i] for i in g).strip() for g in groups)
+                new_code = new_code.removesuffix(".0" * is_coded)
+                if new_code not in ("", code) or new_name not in ("", name):
+                    code, name, date = new_code, new_name, ""
+                date = new_date or date
+                if (line := LevelRow(table, row, stated)).has_levels():
+                    yield (code, name, date), line
+
+
+def _divided(lines: list[LevelRow]) -> Iterator[tuple[dict[str, str], list[LevelRow]]]:
+    """Never merge rows that differ in what is not understood. Yield each group with its cells."""
+    facts = [line.unused() for line in lines] if len(lines) > 1 else [{}]
+    columns: dict[str, list[str]] = {
+        heading: list(accumulate((each.get(heading, "") for each in facts), _or_above))
+        for heading in dict.fromkeys(heading for each in facts for heading in each)
+    }
+    dividing = {
+        heading: cells
+        for heading, cells in columns.items()
+        if len(set(cells) - {""}) > 1 and not _describes_points(cells, lines)
+    }
+    groups: dict[tuple[str, ...], list[LevelRow]] = defaultdict(list)
+    for place, line in enumerate(lines):
+        groups[tuple(cells[place] for cells in dividing.values())].append(line)
+    for cells, group in groups.items():
+        for part in [[line] for line in group] if _are_people(group) else [group]:
+            yield dict(zip(dividing, cells, strict=True)), part
+
+
+def _or_above(above: str, cell: str) -> str:
+    return cell or above
+
+
+def _describes_points(cells: list[str], lines: list[LevelRow]) -> bool:
+    """A column such as a response time leaves some frequency alone, so it is no person or date."""
+    frequencies = defaultdict(set)
+    for cell, line in zip(cells, lines, strict=True):
+        if not (places := line.table.having(Role.FREQUENCY)):
+            return False
+        frequencies[cell].add(line.row[places[0]])
+    is_curve = len(set().union(*frequencies.values())) > 1
+    return is_curve and any(len(each) == 1 for each in frequencies.values())
 
 
 def _are_people(lines: list[LevelRow]) -> bool:
     """Tell whether each row is a whole audiogram that has no code, name or date."""
-    table, title = lines[0].table, lines[0].title
-    if table.layout.keys or table.labels.tests:
+    table = lines[0].table
+    if len(lines) < 2 or table.having(Role.EAR, Role.FREQUENCY, Role.MEASURE, Role.PERSON):
         return False
-    if any(line.table is not table or line.title != title for line in lines):
+    if any(line.table is not table or line.meaning != lines[0].meaning for line in lines):
         return False
-    columns = ({line.row[column.index] for line in lines} for column in table.layout.levels)
-    return any(len(cells - {""}) > 1 for cells in columns)
+    return bool(differing([line.row for line in lines], table.having(Role.VALUES)))
 
 
-def _points(lines: list[LevelRow], outside: list[LeftOut]) -> Iterator[LocatedPoint | LeftOut]:
-    for line in lines:
-        with naming(line.place):
-            yield from points_in(line)
-    yield from outside
+def _outside(mapping: list[MappedSection]) -> Iterator[LeftOut]:
+    """Name the numbers that lie outside the rows of levels."""
+    for table in mapping:
+        section = table.section
+        rows = (*section.titles, *section.body)
+        strays = [r for r in rows if table.rows[r.line].role is not Role.VALUES and _has_numbers(r)]
+        if strays and not section.stack:
+            yield LeftOut(place_in(section.sheet), "no audiogram was found in it")
+        for row in strays if section.stack else ():
+            yield LeftOut(place_in(section.sheet, row.line), "it is not a row of levels in a table")
+
+
+def _has_numbers(row: Row) -> bool:
+    parts = [part for cell in row.cells for part in cell.split(": ")]
+    values = (number(part.lower().partition("db")[0].strip()) for part in parts)
+    return not is_personal(parts[0]) and any(v is not None and v <= HIGHEST_DB_HL for v in values)

@@ -1,24 +1,24 @@
-"""Read the levels in one row of a table, or name them as left out."""
+"""Read the levels in the rows of a mapping, or name them as left out."""
 
 import re
+import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from tuner.errors import InputError
+from tuner.errors import InputError, naming
 from tuner.hearing.audiology.audiogram import Ear, Measure
-from tuner.readers.audiograms.listing import LocatedPoint
+from tuner.readers.audiograms.checks import Assumption, LocatedPoint, Part
 from tuner.readers.audiograms.tables import nhanes
-from tuner.readers.audiograms.tables.conditions import (
-    NOT_UNDERSTOOD,
-    Conditions,
-    conditions_in,
-    label_conditions,
+from tuner.readers.audiograms.tables.columns import HEARD, MARKED, UNMARKED
+from tuner.readers.audiograms.tables.vocabulary import (
+    PERSONAL,
+    combined,
+    is_plain,
+    meaning_in,
+    terms,
 )
-from tuner.readers.audiograms.tables.flags import with_flags
-from tuner.readers.audiograms.tables.layout import AudiogramLayout, Column, nearest
-from tuner.readers.audiograms.tables.table import LevelRow
-from tuner.readers.audiograms.tables.vocabulary import is_plain, terms
-from tuner.readers.left_out import LeftOut
+from tuner.readers.left_out import LeftOut, place_in
+from tuner.readers.tables.mapping import MappedSection, Meaning, Role
 from tuner.readers.tables.notation import (
     BOTH_EARS,
     checked_frequency_hz,
@@ -29,91 +29,160 @@ from tuner.readers.tables.notation import (
 from tuner.readers.tables.rows import Row, check_calculated
 
 
-def points_in(line: LevelRow) -> Iterator[LocatedPoint | LeftOut]:
-    table, layout = line.table, line.table.layout
-    row = _spread(line.row, layout)
-    row.check_within(layout.header)
-    for index in layout.keys + table.labels.tests + [flag.index for flag in layout.flags]:
-        check_calculated(row[index])
-    labelled = table.labels.conditions(row)
-    for column in layout.levels:
-        yield from _level(line, row, column, labelled)
-    for index in table.unread:
-        if re.match(r"[-+<>.]?\d", row[index]):
-            reason = conditions_in(layout.header[index]).left_out
-            yield LeftOut(
-                table.column_place(index), reason or "it is not a level for an ear and a frequency"
-            )
+@dataclass(frozen=True)
+class LevelRow:
+    table: MappedSection
+    row: Row
+    stated: dict[str, str]
+    """These are the facts, such as the patient's code, that the titles above the row give."""
+
+    @property
+    def meaning(self) -> Meaning:
+        return self.table.rows[self.row.line]
+
+    @property
+    def place(self) -> str:
+        return place_in(self.table.section.sheet, self.row.line)
+
+    def unused(self) -> dict[str, str]:
+        """Return the cells that are not understood, by their headings."""
+        header, cells = self.table.section.header, self.row
+        unknown = (index for index in self.table.having(Role.UNKNOWN) if not is_blank(cells[index]))
+        return self.stated | {header[i][:40] or f"column {i + 1}": cells[i] for i in unknown}
+
+    def has_levels(self) -> bool:
+        """A row with no level still counts if it is marked as no response."""
+        if any(not is_empty(self.row[index]) for index in self.table.having(Role.VALUES)):
+            return True
+        flags = (i for i in self.table.having(Role.FLAG) if self.table.columns[i].no_response)
+        return self.meaning.no_response or any(map(self.is_flagged, flags))
+
+    def is_flagged(self, index: int) -> bool:
+        """A flag such as ``heard`` applies where it says no."""
+        mark, is_inverted = self.row[index], bool(terms(self.table.section.header[index]) & HEARD)
+        is_set = (mark.lower() in MARKED) != is_inverted or meaning_in(mark).no_response
+        return is_set and not is_blank(mark)
+
+    def nearest(self, role: Role, index: int) -> str:
+        """Tables may stand side by side, so a level belongs to the last such column before it."""
+        keys = self.table.having(role)
+        return self.row[max((key for key in keys if key < index), default=keys[0])] if keys else ""
 
 
-def _level(
-    line: LevelRow, row: Row, column: Column, labelled: Conditions
-) -> Iterator[LocatedPoint | LeftOut]:
-    layout = line.table.layout
-    ear_cell, frequency_cell = (
-        "" if (index := nearest(keys, column)) is None else row[index]
-        for keys in (layout.ears, layout.frequencies)
-    )
-    conditions = column.conditions
-    if conditions_in(ear_cell).ear:
-        labelled = label_conditions(ear_cell).within(labelled)
-    elif is_plain(ear_cell):
-        labelled = conditions_in(ear_cell).within(labelled)
-    if labelled.measure and conditions.measure is Measure.AIR:
-        conditions = replace(conditions, measure=None)
-    conditions = conditions.within(labelled).within(conditions_in(frequency_cell))
-    conditions = with_flags(
-        row, layout, column, conditions.within(layout.corner).within(line.title)
-    )
-    cell = row[column.index]
-    if is_empty(cell) or is_blank(cell):
+def check_headings(table: MappedSection) -> None:
+    """Refuse a lost heading, and one that is not understood if an ear would go missing with it."""
+    table.check_headed()
+    levels = {index: table.columns[index] for index in table.having(Role.VALUES)}
+    ears = {c.ear for c in levels.values() if not c.left_out and c.measure in ("", Measure.AIR)}
+    for index, column in levels.items():
+        is_missing = column.unknown and column.ear and ears.isdisjoint({None, column.ear})
+        if is_missing and any(row[index][:1].isdigit() for row in table.value_rows()):
+            raise InputError(f"line {table.section.header.line}: {_reason(column)}")
+
+
+def points_in(lines: list[LevelRow], outside: list[LeftOut]) -> Iterator[Part]:
+    for line in lines:
+        table, section = line.table, line.table.section
+        with naming(line.place):
+            line.row.check_within(section.header)
+            for index in table.having(Role.EAR, Role.FREQUENCY, Role.MEASURE, Role.FLAG):
+                check_calculated(line.row[index])
+            for index in table.having(Role.VALUES):
+                yield from _level(line, index)
+        yield from _unread(line)
+    yield from outside
+
+
+def _unread(line: LevelRow) -> Iterator[LeftOut]:
+    """Name the numbers in other columns, and any text that might have said what the levels are."""
+    section = line.table.section
+    for index in line.table.having(Role.UNKNOWN, Role.IGNORED):
+        column, cell, words = (
+            line.table.columns[index],
+            line.row[index],
+            terms(section.header[index]),
+        )
+        is_number = re.match(r"[-+<>.]?\d", cell)
+        is_unknown = column.role is Role.UNKNOWN and (index or words) and not is_blank(cell)
+        if (column.left_out and is_number) or (is_unknown and (is_number or not words & PERSONAL)):
+            yield LeftOut(section.column_place(index), column.left_out or "it is not understood")
+
+
+def _level(line: LevelRow, index: int) -> Iterator[Part]:
+    table, column, meaning = line.table, line.table.columns[index], _meaning(line, index)
+    levels, flags = table.having(Role.VALUES), table.having(Role.FLAG)
+    # A level that is merged across several frequencies holds at each of them.
+    spans = (first for first, last in line.row.merged.items() if first <= index <= last)
+    cell = line.row[next((first for first in spans if first in levels), index)]
+    if is_empty(cell) or table.is_untested(cell):
         # A flag marks a blank as no response only if there is no doubt which level it is for.
-        marked = conditions.no_response and not conditions.left_out
-        if not (marked and (len(layout.levels) == 1 or len(layout.flags) >= len(layout.levels))):
+        if meaning.left_out or not meaning.no_response or len(levels) > max(len(flags), 1):
             return
-        cell = ""
-    if conditions.left_out:
-        place = line.table.column_place(column.index) if column.conditions.left_out else line.place
-        unclear = conditions.left_out.endswith(NOT_UNDERSTOOD)
-        if unclear and conditions.measure is Measure.DISCOMFORT:
-            raise InputError(f"{conditions.left_out}: label discomfort levels with 'UCL' alone")
-        yield LeftOut(place, conditions.left_out)
+        cell = "NR"
+    if meaning.left_out:
+        if meaning.unknown and meaning.measure == Measure.DISCOMFORT:
+            raise InputError(f"{meaning.left_out}: label discomfort levels with 'UCL' alone")
+        place = table.section.column_place(index) if column.left_out else line.place
+        yield LeftOut(place, _reason(meaning))
         return
-    if not (ears := _ears(conditions, ear_cell, column.conditions.ear is not None)):
+    if meaning.unknown and not meaning.measure:
+        yield Assumption(
+            f"{meaning.unknown[:200]!r} is not understood, and the levels below it were taken for "
+            "air thresholds (--measure says what they are)."
+        )
+    measure, ear_cell = Measure(meaning.measure or Measure.AIR), line.nearest(Role.EAR, index)
+    is_for_both = bool(terms(ear_cell) & BOTH_EARS) or {"r", "l"} <= terms(ear_cell)
+    is_unnamed = is_blank(ear_cell) or (terms(ear_cell) and is_plain(ear_cell) and not is_for_both)
+    if not meaning.ear and measure is Measure.BONE and table.having(Role.EAR) and not is_for_both:
         yield LeftOut(line.place, "its bone conduction names no ear")
         return
-    frequency_hz = column.frequency_hz or checked_frequency_hz(frequency_cell)
-    text = nhanes.plain_level(cell) if column.coded else cell
-    for ear in ears:
+    if not meaning.ear and (measure is Measure.AIR or not (is_for_both or is_unnamed)):
+        cause = f"{ear_cell[:40]!r} is not an ear" if ear_cell else "names no ear"
+        raise InputError(f"{cause}: write right or left")
+    frequency_hz = meaning.frequency_hz or checked_frequency_hz(line.nearest(Role.FREQUENCY, index))
+    text = nhanes.plain_level(cell) if nhanes.plain_heading(table.section.header[index]) else cell
+    for ear in [meaning.ear] if meaning.ear else Ear:
+        where = f"({ear} ear, {frequency_hz} Hz)"
         if text is None:
-            yield LeftOut(line.place, f"no level was obtained ({ear} ear, {frequency_hz} Hz)")
-        elif point := parse_threshold(text or "NR", ear, frequency_hz, conditions.masked):
-            if conditions.no_response:
-                point = point.model_copy(update={"no_response": True})
-            yield LocatedPoint(line.place, conditions.measure or Measure.AIR, point)
+            yield LeftOut(line.place, f"no level was obtained {where}")
+        elif re.fullmatch(r"\( ?[\d.,]+ ?\)", text):
+            yield LeftOut(line.place, f"{text[:40]!r} {where} may be negative or doubtful")
+        elif point := parse_threshold(text, ear, frequency_hz, meaning.masked):
+            point = point.model_copy(update={"no_response": True}) if meaning.no_response else point
+            yield LocatedPoint(line.place, measure, point, is_sided=bool(meaning.ear))
 
 
-def _ears(conditions: Conditions, cell: str, headed: bool) -> list[Ear]:
-    """Discomfort levels that name no ear hold for both. Bone conduction then holds for neither."""
-    both = bool(terms(cell) & BOTH_EARS) or {"r", "l"} <= terms(cell)
-    unnamed = is_blank(cell) or (bool(terms(cell)) and is_plain(cell))
-    if (
-        conditions.measure is Measure.DISCOMFORT
-        and not headed
-        and (both or (unnamed and not conditions.ear))
-    ):
-        return list(Ear)
-    if conditions.ear and (headed or conditions_in(cell).ear or (unnamed and not both)):
-        return [conditions.ear]
-    if conditions.measure is Measure.BONE:
-        return []
-    raise InputError(f"{cell[:40]!r} is not an ear: write right or left")
+def _meaning(line: LevelRow, index: int) -> Meaning:
+    """Return all that a cell's column, its row and the flags in its row say of it."""
+    table, column = line.table, line.table.columns[index]
+    levels = [table.columns[each] for each in table.having(Role.VALUES)]
+    if line.meaning.measure and all(each.measure in ("", Measure.AIR) for each in levels):
+        column = replace(column, measure="")
+    meaning = combined(column, meaning_in(line.nearest(Role.FREQUENCY, index)))
+    if len(table.having(Role.EAR)) > 1:
+        meaning = combined(meaning, meaning_in(line.nearest(Role.EAR, index)))
+    meaning = combined(meaning, line.meaning)
+    for place in table.having(Role.FLAG):
+        flag, mark, heading = table.columns[place], line.row[place], table.section.header[place]
+        qualifies = flag.masked or flag.no_response or flag.left_out
+        if (
+            is_blank(mark)
+            or flag.ear not in (None, meaning.ear)
+            or flag.frequency_hz not in (None, column.frequency_hz)
+            or (qualifies and flag.measure not in ("", meaning.measure or Measure.AIR))
+        ):
+            continue
+        if mark.lower() not in MARKED | UNMARKED:
+            raise InputError(f"{mark[:40]!r} under {heading[:40]!r} is not yes or no")
+        if line.is_flagged(place):
+            is_vague = len(levels) > 1 and not (flag.ear or flag.frequency_hz or flag.measure)
+            if flag.no_response and is_vague:
+                raise InputError(f"it is unclear which level {heading!r} marks: write NR beside it")
+            meaning = combined(flag, meaning)
+    return meaning
 
 
-def _spread(row: Row, layout: AudiogramLayout) -> Row:
-    """A level that is merged across several frequencies holds at each of them."""
-    cells = [row[index] for index in range(max(len(row.cells), len(layout.header.cells)))]
-    for column in layout.levels:
-        for index in range(column.index, min(row.merged.get(column.index, -1) + 1, len(cells))):
-            cells[index] = row[column.index]
-    return Row(row.line, cells)
+def _reason(meaning: Meaning) -> str:
+    if not meaning.unknown:
+        return meaning.left_out
+    return f"{meaning.left_out} (--column air={shlex.quote(meaning.unknown[:60])} says what it is)"

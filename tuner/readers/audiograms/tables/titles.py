@@ -1,54 +1,121 @@
-"""Follow the titles down a sheet, to know the test conditions of each row."""
+"""Tell what a title says about the levels below it from what it mentions in passing."""
 
+import re
 from dataclasses import replace
 
+from tuner.hearing.audiology.audiogram import Measure
 from tuner.readers.audiograms.tables import vocabulary
-from tuner.readers.audiograms.tables.conditions import Conditions
-from tuner.readers.audiograms.tables.title_text import SPL, is_personal, title_conditions
-from tuner.readers.audiograms.tables.vocabulary import is_plain, terms
-from tuner.readers.tables.rows import Row
+from tuner.readers.audiograms.tables.vocabulary import (
+    NO,
+    YES,
+    is_plain,
+    is_understood,
+    meaning_in,
+    terms,
+)
+from tuner.readers.tables.mapping import Meaning, Role
+
+IN_SPL = vocabulary.OTHER_TESTS["spl"]
+_NEGATIONS = {"no", "not", "untested", "without"}
+_ASIDES = _NEGATIONS | vocabulary.REMARKS | {"page", "of", "sep"}
+_EVERYDAY_USES = re.compile(
+    r"\b(bc|kl|(mr|mrs|ms|miss|dr)\.? bone|bone[ -]anchored|mastoid (surgery|cavity)"
+    r"|ucl(?=.*(institute|university|hospital))"
+    r"|(reports?|complains?|finds|feels)\b.{0,40}(discomfort|uncomfortable))\b",
+    re.IGNORECASE,
+)
+"""The names of tests also turn up in addresses, initials, surnames and case histories."""
+_ABOUT_A_TEST = {*vocabulary.LEVEL, *vocabulary.TEST, "masked", "right", "left", "both"}
+_ABOUT_THE_TABLE = re.compile(r"(?i)\b(levels|values|thresholds|these)( below| above)? (are|in)\b")
+_ANOTHER_LEVEL = re.compile(
+    r"(?i)((?<![\d-])(?<!to )\d\d+ ?db|from (db ?)?spl"
+    r"|^(?!.*(threshold|audiogram|levels|values)).*(calibrat|ambient|noise|speech))"
+)
+_OTHER_UNITS = re.compile(r"(?i)\bdb ?\(?(spl|a)\b\)?|\bspl\b")
 
 
-class TitlesInForce:
-    """Consecutive titles add to each other.
-
-    Below a row of levels, a title that names a test replaces the earlier ones.
-    """
-
-    def __init__(self, of_sheet: Conditions) -> None:
-        self.conditions = self._of_sheet = of_sheet
-        self._below_levels = False
-        self._run_names_test = False
-
-    def end_run(self) -> None:
-        self._below_levels, self._run_names_test = True, False
-
-    def read(self, row: Row) -> None:
-        title, text, above = title_conditions(row.cells), " ".join(row.cells), self.conditions
-        # "Left ear thresholds" changes the ear, and not the test.
-        ordinary = terms(text) & vocabulary.ORDINARY and is_plain(text)
-        ordinary = ordinary and (not title.ear or "unaided" in terms(text))
-        if title.measure or title.left_out or ordinary:
-            if self._run_names_test:
-                self.conditions = title.within(above)
-            else:
-                self.conditions = replace(title, ear=title.ear or above.ear).within(self._of_sheet)
-            self._run_names_test = True
-            if terms(text) & SPL and not title.measure and not self._below_levels:
-                self._of_sheet = replace(self._of_sheet, left_out=title.left_out)
-        elif title or self._run_names_test or not self._below_levels or _is_aside(row):
-            self.conditions = replace(
-                above, ear=title.ear or above.ear, masked=title.masked or above.masked
-            )
-        else:
-            self.conditions = replace(
-                above, left_out=f"the title on line {row.line} is not understood"
-            )
+def title_meaning(cells: list[str]) -> Meaning:
+    """Read a title, which is free text or pairs of a key and a value (``Conduction,bone``)."""
+    parts = [part.strip()[:200] for cell in cells for part in cell.split(":") if part.strip()]
+    kept: list[str] = []
+    for before, part, after in zip(["", *parts], parts, [*parts[1:], ""], strict=False):
+        if _is_test_key(before) and terms(part) and not _names_test(part):
+            return replace(vocabulary.in_doubt(part), role=Role.TITLE)
+        if terms(part) == {"masking"} and after:
+            kept.append("masked" * (after.lower() in YES))
+        elif terms(before) & vocabulary.REMARKS and not _is_about_levels(part):
+            kept.extend(terms(_without_other_levels(part)) & {"spl", "dbspl"})
+        elif not (is_personal(before) or is_personal(part) or _is_finding(part, after)):
+            kept.append(part * (part.lower() not in YES | NO))
+    clauses = [each for part in kept for each in re.split(r"(?i)[,;]| - |\((?!a\))", part)]
+    affirmed = [_without_other_levels(each) for each in clauses if not terms(each) & _NEGATIONS]
+    if not is_plain(" ".join(affirmed)) and not any(map(_is_test_key, kept)):
+        affirmed = list(map(_without_everyday_uses, affirmed))
+    meaning = _free_text_meaning(" ".join(affirmed))
+    said = [part for part in kept if terms(part) - _ASIDES]
+    is_settled = meaning.measure or meaning.left_out or all(map(is_understood, said))
+    return replace(meaning, role=Role.TITLE, unknown="" if is_settled else ", ".join(said))
 
 
-def _is_aside(row: Row) -> bool:
-    """Tell whether the row is a remark, a date or the like, which starts no section."""
-    text = " ".join(row.cells).strip()
-    key = row[0].partition(":")[0]
-    remark = terms(key) & (vocabulary.REMARKS | vocabulary.WHEN | vocabulary.CODE | {"page"})
-    return bool(remark) or is_personal(key) or is_plain(text) or text.startswith("#")
+def is_personal(key: str) -> bool:
+    """Tell whether a cell such as ``Patient name`` announces a fact that is not a level."""
+    words = terms(key) - {"of", "number"}
+    is_known = words <= vocabulary.PERSONAL or words == {"test", "date"}
+    return bool(words) and is_known and not re.search(r"\d", key)
+
+
+def _is_test_key(part: str) -> bool:
+    """Tell whether a part such as ``Test`` announces that the next one names the test."""
+    keys = vocabulary.TEST | {"unit", "units"}
+    return bool(terms(part) & keys) and terms(part) <= keys | {"type"} and not part[-1].isdigit()
+
+
+def _names_test(value: str) -> bool:
+    is_ordinary = terms(value) & (vocabulary.ORDINARY | {"hearing", "hl"})
+    return bool(is_ordinary) or vocabulary.says_something(value) or is_understood(value)
+
+
+def _is_finding(key: str, value: str) -> bool:
+    """Tell whether a pair such as ``Aided: no`` or ``SRT: 25`` is a finding, not a title."""
+    if value.lower() in NO | {"present", "absent", "normal"} or terms(value) == {"untested"}:
+        return True
+    return is_plain(key) and bool(re.fullmatch(r"(?i)\d\d?[05]|\d+ ?db.*", value))
+
+
+def _is_about_levels(text: str) -> bool:
+    return (is_plain(text) and terms(text) != {"bc"}) or bool(_ABOUT_THE_TABLE.search(text))
+
+
+def _without_other_levels(clause: str) -> str:
+    """Drop a unit that is not the table's, as in ``speech at 65 dB SPL``."""
+    if _OTHER_UNITS.search(clause) and _ANOTHER_LEVEL.search(clause):
+        return re.sub(r"(?i)speech|noise", "", _OTHER_UNITS.sub("", clause))
+    return clause
+
+
+def _without_everyday_uses(clause: str) -> str:
+    is_about_test = _is_about_levels(clause) or terms(clause) & _ABOUT_A_TEST
+    return clause if is_about_test else _EVERYDAY_USES.sub("", clause)
+
+
+def _free_text_meaning(text: str) -> Meaning:
+    words, stated = terms(text), replace(meaning_in(text), no_response=False)
+    if is_plain(text) and not words & {"ac", "air", "noresponse"}:
+        return stated
+    ear = stated.ear if is_plain(text) or re.search(r"(?i)\b(right|left) ear", text) else None
+    reason = stated.left_out if words & vocabulary.OTHER_TESTS.keys() else ""
+    # "Thresholds and UCL" lists what is below, and "NR = no response, BC = bone" is a key.
+    if _lists_thresholds(text) or text.count("=") > 1:
+        return Meaning(ear=ear, left_out=IN_SPL if words & {"spl", "dbspl"} else "")
+    return replace(stated, ear=ear, masked=stated.masked and is_plain(text), left_out=reason)
+
+
+def _lists_thresholds(text: str) -> bool:
+    """Tell whether ordinary thresholds are one of several things that a title lists."""
+    items = re.split(r"(?i)\b(?:and|with(?! (?:hearing|aid|impl|mask))|including)\b|[&+]", text)
+    return len(items) > 1 and any(
+        terms(item) & (vocabulary.ORDINARY - {"audiometry"})
+        and meaning_in(item).measure in ("", Measure.AIR)
+        and not meaning_in(item).left_out
+        for item in items
+    )

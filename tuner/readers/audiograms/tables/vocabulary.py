@@ -1,9 +1,14 @@
-"""These are the words that audiogram tables use in titles, headings and labels."""
+"""These are the words that audiogram tables use, and what they mean.
+
+No list of words is ever complete, so the user is asked about any text that has others.
+"""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from tuner.hearing.audiology.audiogram import Measure
+from tuner.readers.tables.mapping import Meaning
 from tuner.readers.tables.notation import (
     BOTH_EARS,
     EAR_HEADINGS,
@@ -66,7 +71,7 @@ LEVEL = _set(
 )
 ORDINARY = _set("threshold thresholds htl audiogram audiometry unaided tone puretone pta ac air")
 """These words stand for ordinary thresholds, as against any other test."""
-VAGUE = _set("in at of by the is d b free most results sound acoustic conductor oscillator output")
+_VAGUE = _set("in at of by the is d b free most results sound acoustic conductor oscillator output")
 """These words may accompany a label, but do not make a label by themselves."""
 TEST = _set("test measure measurement curve conduction pathway")
 SETUP = _set("type transducer condition mode method unit units kind label")
@@ -79,19 +84,21 @@ BACKGROUND = _set(
     "hospital address city state province group user history diagnosis occupation birth dob sex "
     "complaint symptom symptoms"
 )
-FINDINGS = _set(
+PERSONAL = CODE | NAME | WHEN | BACKGROUND
+YES = _set("1 1.0 true yes y x on ja oui wahr vrai *")
+NO = _set("0 0.0 false no n off nein non falsch faux none")
+_FINDINGS = _set(
     "normal mild moderate moderately severe profound sensorineural conductive mixed snhl loss flat "
     "sloping baseline initial annual diagnostic screening manual automatic standard quiet pre post "
     "better worse poorer rechtes linkes hughson westlake modified ascending sennheiser etymotic "
     "radioear telephonics"
 )
 """A column such as ``type`` may use these words to describe an ordinary audiogram."""
-_FILLER = _set(
-    "hearing loudness in at of by the is d b o x red blue masked unmasked unaided noresponse heard "
-    "audiogram audiogramm audiometry audiometric audio pure tone tones puretone pt pta tonal sound "
-    "free results most acoustic warble pulsed insert inserts phone phones earphone earphones "
-    "headphone headphones insertphone supra aural circumaural tdh hda dd er conductor oscillator "
-    "vibrator stimulus output"
+_FILLER = _VAGUE | _set(
+    "hearing loudness o x red blue masked unmasked unaided noresponse heard audiogram audiogramm "
+    "audiometry audiometric audio pure tone tones puretone pt pta tonal warble pulsed insert "
+    "inserts phone phones earphone earphones headphone headphones insertphone supra aural "
+    "circumaural tdh hda dd er vibrator stimulus"
 )
 _KNOWN = frozenset().union(
     MEASURES, OTHER_TESTS, OTHER_LABELS, EAR, BOTH_EARS, FREQUENCY_HEADINGS, LEVEL, TEST, SETUP
@@ -139,10 +146,61 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def unknown_terms(text: str) -> set[str]:
-    return {word for word in terms(text) - _KNOWN - _FILLER if not ear_word(word)}
+@lru_cache(maxsize=4096)
+def unknown_terms(text: str) -> frozenset[str]:
+    return frozenset(word for word in terms(text) - _KNOWN - _FILLER if not ear_word(word))
 
 
 def is_plain(text: str) -> bool:
     """Tell whether every word is known, as in ``Right ear, bone (dB HL)``."""
     return not unknown_terms(text)
+
+
+def is_understood(label: str) -> bool:
+    """Tell whether a label or a title is enough to say what kind of levels it stands for."""
+    is_known = terms(label) - _VAGUE - {"vibrator"} and unknown_terms(label) <= _FINDINGS
+    return bool(is_known or meaning_in(label).left_out)
+
+
+@lru_cache(maxsize=4096)
+def meaning_in(text: str) -> Meaning:
+    """Return what the known words of a text say, and pass over any others."""
+    said = terms(text)
+    ears = {ear for word in said if (ear := ear_word(word))}
+    measures = {MEASURES[word] for word in said & MEASURES.keys()}
+    if Measure.DISCOMFORT in measures:
+        measures.discard(Measure.AIR)
+    reasons = [each[w] for each in (OTHER_TESTS, OTHER_LABELS) for w in sorted(said & each.keys())]
+    if "loudness" in said and Measure.DISCOMFORT not in measures:
+        reasons.append("it holds judgements of loudness, not thresholds")
+    if len(measures) > 1:
+        reasons.append("it names more than one test")
+    return Meaning(
+        ear=ears.pop() if len(ears) == 1 else None,
+        measure=measures.pop() if len(measures) == 1 else "",
+        masked="masked" in said,
+        no_response="noresponse" in said,
+        left_out=next(iter(reasons), ""),
+    )
+
+
+def says_something(text: str) -> bool:
+    return meaning_in(text) != Meaning()
+
+
+@lru_cache(maxsize=4096)
+def combined(own: Meaning, wider: Meaning) -> Meaning:
+    """Fill in one meaning from a wider one.
+
+    Discomfort takes precedence, since a column headed ``air`` may hold a row of UCLs.
+    """
+    both, measures = own.within(wider), {own.measure, wider.measure}
+    if {Measure.BONE, Measure.DISCOMFORT} <= measures:
+        both = replace(both, left_out="it is marked both as bone conduction and as discomfort")
+    return replace(both, measure=Measure.DISCOMFORT) if Measure.DISCOMFORT in measures else both
+
+
+def in_doubt(text: str, unknown: str = "") -> Meaning:
+    """Leave out the levels under a text until the user says what it, or a part of it, means."""
+    reason = f"{text[:40]!r} is not understood as air, bone or discomfort levels"
+    return replace(meaning_in(text), left_out=reason, unknown=unknown or text)
