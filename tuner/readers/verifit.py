@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from xml.etree.ElementTree import Element
 
@@ -28,11 +29,20 @@ _RESPONSE = re.compile(r"map_(rear|sar)spl(\d+)")
 """These are on the ear and in the test box. A last letter would mark the peaks or the valleys."""
 
 
+@dataclass(frozen=True)
+class VerifitSession(ListedAudiogram):
+    gains: GainSets = field(default_factory=dict)
+
+
 def audiograms_in(root: Element) -> list[ListedAudiogram]:
-    return [ListedAudiogram(root.get("date", ""), partial(_points, root))]
+    return [session_in(root)]
 
 
-def gain_sets(root: Element) -> GainSets:
+def session_in(root: Element) -> VerifitSession:
+    return VerifitSession(root.get("date", ""), partial(_points, root), gains=_gain_sets(root))
+
+
+def _gain_sets(root: Element) -> GainSets:
     """Where an ear was measured twice at one level, each of those tests gives a set of its own."""
     runs = [(ear, slot, level) for ear, _, slot, level, fault in _responses(root) if not fault]
     counts = Counter((ear, level) for ear, _, level in runs)
@@ -94,7 +104,7 @@ def _gains(root: Element, unchosen: set[tuple[Ear, str]]) -> ImportedGains:
                 levels = _by_frequency(root, each)
             readings += [Reading(place, Cell(ear, level, hz), levels[hz], measure) for hz in levels]
     if not readings:
-        raise InputError(f"has no speech map of a real ear{summary(notes_of(notes))}")
+        raise InputError(f"no speech map was measured on an ear{summary(notes_of(notes))}")
     return checked(readings, notes, None)
 
 

@@ -26,6 +26,13 @@ def audiogram_rows(audiogram: Audiogram) -> list[list[str]]:
     ]
 
 
+def stacked(tables: list[list[list[str]]]) -> list[list[str]]:
+    """Put the rows of several of these tables under one header."""
+    lines = [dict(zip(header, cells, strict=True)) for header, *rows in tables for cells in rows]
+    headings = sorted({each for line in lines for each in line}, key=lambda each: (len(each), each))
+    return [headings, *([line.get(each, "") for each in headings] for line in lines)]
+
+
 def gain_rows(gains_db: Mapping[Cell, float]) -> list[list[str]]:
     given_hz = sorted({cell.frequency_hz for cell in gains_db})
     texts = {cell: plain(gain_db) for cell, gain_db in gains_db.items()}

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from xml.etree.ElementTree import Element
 
 from tuner.errors import InputError, naming
 from tuner.hearing.audiology.quantities import Quantity
@@ -13,7 +12,7 @@ from tuner.readers.gains.readings import GainSets, ImportedGains
 from tuner.readers.gains.tables import gain_sets
 from tuner.readers.left_out import MOST_LISTED
 from tuner.readers.tables.grid import Grid, grid_of, opened
-from tuner.readers.tables.mapping import Corrections
+from tuner.readers.tables.mapping import NO_CORRECTIONS
 
 
 def read_gains(path: Path, which: str = "", chosen: Quantity | None = None) -> ImportedGains:
@@ -23,18 +22,18 @@ def read_gains(path: Path, which: str = "", chosen: Quantity | None = None) -> I
 
 
 def list_gains(path: Path, chosen: Quantity | None = None) -> GainSets:
-    if isinstance(content := open_gains(path), Element):
-        return verifit.gain_sets(content)
-    return gain_sets(propose(content, Corrections(), path.stem), chosen, path.stem)
+    if isinstance(content := open_gains(path), verifit.VerifitSession):
+        return content.gains
+    return gain_sets(propose(content, NO_CORRECTIONS, path.stem), chosen, path.stem)
 
 
-def open_gains(path: Path) -> Grid | Element:
+def open_gains(path: Path) -> Grid | verifit.VerifitSession:
     content = opened(path)
     if not (isinstance(content, str) and re.match(r"\s*<[?!\w]", content)):
         return grid_of(content)
     if (root := parse_xml(content.lstrip())).tag != verifit.ROOT:
         raise InputError(f"is XML of {root.tag[:40]!r}: give a Verifit 2 session, or a table")
-    return root
+    return verifit.session_in(root)
 
 
 def one_of(sets: GainSets, which: str) -> ImportedGains:

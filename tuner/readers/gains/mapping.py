@@ -17,6 +17,7 @@ from tuner.readers.tables.headers import sections
 from tuner.readers.tables.mapping import Corrections, MappedSection, Meaning, Role
 from tuner.readers.tables.rows import Row, number
 
+_NO_LEVEL = "it has no input level, in a column, a heading or a title"
 _FINAL_FITS = ("programme", "override", "result")
 """Of the fits in Tuner's own export, the first of these that is there is the one to be worn."""
 
@@ -30,7 +31,7 @@ def propose(grid: Grid, corrections: Corrections, file_name: str = "") -> list[M
             above = _under(sheet, _title(sheet, place_in(sheet), above), above)
         proposed = enumerate(columns_of(header, section.body))
         columns = [corrections.column(header, index, each) for index, each in proposed]
-        mapping.append(MappedSection(section, columns, {}, corrections.untested_in(header)))
+        mapping.append(MappedSection(section, columns, {}, corrections.untested))
         above = _map_rows(mapping[-1], above, corrections)
     return mapping
 
@@ -60,8 +61,12 @@ def _map_rows(table: MappedSection, above: Meaning, corrections: Corrections) ->
             own = Meaning(Role.IGNORED, left_out=f"every fit but the {final}")
         else:
             own, above = _values(row, table, place, above)
-        own = table.rows[row.line] = corrections.row(section.sheet, row, own)
-        above = _under(text, own, above) if own.role is Role.TITLE else above
+        own = corrections.row(section.sheet, row, own)
+        if own.left_out == _NO_LEVEL and own.input_db_spl:
+            own = replace(own, left_out="")
+        if own.role in (Role.TITLE, Role.HEADER):
+            above = _under(text if own.role is Role.TITLE else "", own, above)
+        table.rows[row.line] = own
     return above
 
 
@@ -120,7 +125,7 @@ def _values(row: Row, table: MappedSection, place: str, above: Meaning) -> tuple
     elif row[0].lower() in ("total", "mean"):
         left_out = "it sums up other rows"
     elif not (left_out or keyed or level or any(each.input_db_spl for each in table.columns)):
-        left_out = "it has no input level, in a column, a heading or a title"
+        left_out = _NO_LEVEL
     are_targets = is_target(above.measure)
     measure = measure_of(named or titled, are_targets or labels.says(labels.TARGETS, text))
     own_ear = ear if written or labels.ears_mentioned(text) <= {ear} else None

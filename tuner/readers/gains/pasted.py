@@ -12,7 +12,7 @@ from tuner.readers.gains.mapping import propose
 from tuner.readers.gains.readings import ImportedGains, parse_gain_db
 from tuner.readers.gains.tables import gain_sets
 from tuner.readers.tables.grid import grid_of
-from tuner.readers.tables.mapping import Corrections
+from tuner.readers.tables.mapping import NO_CORRECTIONS
 from tuner.readers.tables.notation import is_blank
 from tuner.readers.tables.rows import number, tidy
 
@@ -32,7 +32,7 @@ def pasted_gains(
         raise InputError("There is nothing to paste: copy the gains first")
     if _has_headings(rows):
         names_ear = any(ear_after(" ".join(cells), e) is not e for cells in rows for e in Ear)
-        mapping = propose(grid_of(text), Corrections())
+        mapping = propose(grid_of(text), NO_CORRECTIONS)
         sets = gain_sets(mapping, chosen, ear=None if names_ear else corner.ear)
         if len(sets) > 1:
             listed = " and ".join(repr(label[:60]) for label in list(sets)[:2])

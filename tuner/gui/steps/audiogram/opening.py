@@ -12,13 +12,17 @@ from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.file_preview import FilePreview, Offer, Preview, TablePreview, wait_for_file
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, column, row
+from tuner.gui.steps.fit.gain_files import GainsOpener
 from tuner.hearing.audiology.audiogram import Audiogram, Measure
+from tuner.hearing.audiology.present_gains import completed, ears_with_medium_only
 from tuner.readers.audiograms.file import open_audiograms
 from tuner.readers.audiograms.listing import ImportedAudiogram, ListedAudiogram, with_unique_labels
 from tuner.readers.audiograms.tables.people import audiograms_in
 from tuner.readers.audiograms.tables.proposal import propose
+from tuner.readers.gains.readings import ImportedGains
 from tuner.readers.tables.mapped_file import MappedFile
 from tuner.readers.tables.mapping import MappedSection, Role
+from tuner.readers.verifit import VerifitSession
 from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows
 
 _KINDS = "Audiograms (*.csv *.tsv *.txt *.xlsx *.xml *.json)"
@@ -69,9 +73,20 @@ class AudiogramOpener:
             if file:
                 read = partial(self._read_table, name, listed.label if listed else "")
                 TablePreview(self._parent, name, file, read, _MEASURES, _ROLES).offer(replaces)
+            elif isinstance(listed, VerifitSession):
+                takes = self._take_gains, self._take
+                opener = GainsOpener(self._parent, self._current, self._notice, *takes)
+                opener.offer_session(name, listed, for_gains=False)
             elif listed:
                 offer = wait_for_file(self._parent, partial(self._read, name, listed))
                 FilePreview(self._parent, *offer).offer(replaces)
+
+    def _take_gains(self, read: ImportedGains) -> None:
+        with self._notice.catching():
+            tables, medium_only = completed(read.gains_db), ears_with_medium_only(read.gains_db)
+            self._current.change(
+                fittings=self._current.hearing.measured(tables, medium_only).fittings
+            )
 
     def _read_table(self, name: str, label: str, mapping: list[MappedSection]) -> Offer:
         """A correction may divide the rows anew, and then the user has to choose again."""

@@ -1,8 +1,6 @@
 """In this dialog the gains of the patient's own aids are typed, pasted or opened."""
 
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -10,9 +8,10 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.file_dialogs import Files
-from tuner.gui.common.file_preview import FilePreview, Preview, wait_for_file
+from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, column, row
 from tuner.gui.steps.fit.gain_cells import GainCells
+from tuner.gui.steps.fit.gain_files import GainsOpener
 from tuner.hearing.audiology.gain_table import MEDIUM_DB_SPL
 from tuner.hearing.audiology.present_gains import (
     CELLS,
@@ -21,10 +20,9 @@ from tuner.hearing.audiology.present_gains import (
     in_cells,
 )
 from tuner.hearing.audiology.quantities import Quantity
-from tuner.readers.gains.file import read_gains
+from tuner.readers.audiograms.listing import ImportedAudiogram
 from tuner.readers.gains.pasted import pasted_gains
-from tuner.reports.file_previews import gain_rows
-from tuner.storage.patient import Hearing
+from tuner.readers.gains.readings import ImportedGains
 
 _WANTED = (
     "Give real-ear values for speech at 50, 65 and 80 dB SPL, and not coupler gain. "
@@ -40,10 +38,10 @@ _BLANKS = (
 
 class PresentGainsDialog(QDialog):
     def __init__(
-        self, parent: QWidget, hearing: Hearing, take: Callable[[dict[Cell, float]], object]
+        self, parent: QWidget, current: OpenPatient, take: Callable[[dict[Cell, float]], object]
     ) -> None:
         super().__init__(parent)
-        self._take = take
+        self._current, self._take, hearing = current, take, current.hearing
         labels = {each.value: f"{each[0].upper()}{each[1:]}, in {each.unit}" for each in Quantity}
         self.quantity = Choices(
             "The numbers are", labels, lambda name: self._table.read_as(Quantity(name))
@@ -51,6 +49,7 @@ class PresentGainsDialog(QDialog):
         self._table = GainCells(Quantity(self.quantity.key), hearing.present_ratio)
         self.assumption = Label(wrap=True)
         self.notice, self.doubt = Notice(), Notice()
+        self._opener = GainsOpener(self, current, self.notice, self._fill, self._take_audiogram)
         self.cells = self._table.cells
         self.open_file = Button("Open a file…", self._ask_for_file)
         self.paste = Button("Paste", self._paste)
@@ -108,23 +107,20 @@ class PresentGainsDialog(QDialog):
                 self.notice.say(" ".join(remarks))
 
     def _ask_for_file(self) -> None:
-        kinds = "Gain tables (*.csv *.tsv *.txt *.xlsx)"
+        kinds = "Gain tables and Verifit sessions (*.csv *.tsv *.txt *.xlsx *.xml)"
         if path := Files(self).to_open("Open present gains", kinds):
             with self.notice.catching():
-                self._offer(path)
+                self._opener.load(path, self._table.quantity, replaces=not self._table.is_empty)
 
-    def _offer(self, path: Path) -> None:
-        """A file that would replace nothing, and needs no remark, goes straight in."""
-        imported = wait_for_file(self, partial(read_gains, path, "", self._table.quantity))
-        gains_db = dict.fromkeys(CELLS) | in_cells(imported.gains_db)
-        take = partial(self._table.fill, gains_db, imported.names_quantity)
-        notes = imported.skipped, imported.cautions
-        if any(notes) or not self._table.is_empty:
-            rows, effect = gain_rows(imported.gains_db), "These replace all the gains in the table."
-            preview = Preview(path.name, rows, "Insertion gain is in dB.", effect, *notes)
-            FilePreview(self, preview, take).open()
-        else:
-            take()
+    def _fill(self, read: ImportedGains) -> None:
+        with self.notice.catching():
+            self._table.fill(dict.fromkeys(CELLS) | in_cells(read.gains_db), read.names_quantity)
+
+    def _take_audiogram(self, read: ImportedAudiogram) -> None:
+        with self.notice.catching():
+            self._current.change(
+                audiogram=read.applied_to(self._current.hearing.audiogram), chosen_modes={}
+            )
 
     def _use(self) -> None:
         with self.notice.catching():

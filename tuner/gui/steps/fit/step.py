@@ -78,7 +78,9 @@ class FitStep(QWidget):
         self._show()
 
     def _ask_for_gains(self) -> None:
-        PresentGainsDialog(self, self._current.hearing, self._take_gains).open()
+        dialog = PresentGainsDialog(self, self._current, self._take_gains)
+        dialog.rejected.connect(self._show)  # A session's audiogram may have been taken.
+        dialog.open()
 
     def _take_gains(self, gains_db: dict[Cell, float]) -> None:
         tables, medium_only = completed(gains_db), ears_with_medium_only(gains_db)
