@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QCheckBox, QInputDialog
 
 from tests.gui.test_file_preview import pick, shown
 from tests.readers.test_verifit import MEDIUM, SESSION
@@ -84,7 +84,7 @@ def test_a_session_on_the_fit_step_replaces_the_audiogram_only_if_asked(
     dialog = opened(SESSION.format(MEDIUM))
     preview = dialog.findChild(SessionPreview)
     if ticked:
-        preview.boxes[0].click()
+        preview.findChild(QCheckBox).click()
     app.click(preview.use)
     assert filled(dialog) == ["10", "20"]
     assert stored(app).audiogram.at(Ear.RIGHT, 500).level_db_hl == level_db_hl

@@ -130,7 +130,6 @@ class SessionPreview(FilePreview):
                 takes[box]()
 
         super().__init__(parent, preview, take if takes else None)
-        self.boxes = list(takes)
         self._buttons.insertLayout(0, row(*takes))
 
 
