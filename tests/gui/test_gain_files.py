@@ -33,6 +33,10 @@ def filled(dialog):
     return [field.text() for field in dialog.cells.values() if field.text()]
 
 
+def previews(dialog):
+    return [each for each in dialog.findChildren(FilePreview) if each.isVisible()]
+
+
 def stored(app):
     return app.store.patient("P-1").hearing
 
@@ -44,7 +48,8 @@ def test_one_of_two_peoples_gains_is_chosen(app, opened):
     chooser = dialog.findChild(QInputDialog)
     chooser.setTextValue("who Birch")
     chooser.accept()
-    app.click(next(each for each in dialog.findChildren(FilePreview) if each.isVisible()).use)
+    app.until(lambda: previews(dialog))
+    app.click(previews(dialog)[0].use)
     assert filled(dialog) == ["12", "27"]
 
 

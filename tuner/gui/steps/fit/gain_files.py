@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
 from tuner.errors import InputError, naming
@@ -81,7 +81,10 @@ class GainsOpener:
         dialog.setLabelText("This file holds several sets of gains. Which one?")
         dialog.setComboBoxItems(list(sets))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.textValueSelected.connect(take)
+        # Taking waits in an event loop, which would delete the dialog while it is still in use.
+        dialog.textValueSelected.connect(
+            lambda label: QTimer.singleShot(0, self.parent, partial(take, label))
+        )
         dialog.open()
 
     def _offer_set(self, name: str, sets: GainSets, label: str) -> None:
