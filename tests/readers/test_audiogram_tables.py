@@ -127,6 +127,7 @@ def read(tmp_path):
             ]
         ),
         (f"{BY_EAR}|Tested by J. Smith", AIR),
+        ("Audiometer,AC40,Phones,TDH-39|,500,1000|R,20,25|L,30,35", AIR),
         # Labels and flags.
         (f"{TESTS}|both,UCL,70,75", f"{AIR}; discomfort R 70,75; discomfort L 70,75"),
         (f"{TESTS}|,UCL,70,75", f"{AIR}; discomfort R 70,75; discomfort L 70,75"),
@@ -215,6 +216,7 @@ def test_levels_are_read_as_what_the_table_says(read, table, expected):
         (f"{TESTS}|R,Loudness level,90,90", AIR, "line 4: .* loudness"),
         (f"SRT,25,35|{BY_EAR}", AIR, "line 1: it is not a row of levels"),
         ("Hz,right,left,UCL (dB SPL)|500,20,30,90|1000,25,35,90", AIR, "UCL.* dB SPL"),
+        ("Qux|Hz,right,left,UCL dB SPL|500,20,30,90|1000,25,35,90", AIR, "UCL.* in dB HL$"),
         ("Hz,right,left,left qux|500,20,30,90|1000,25,35,90", AIR, "'left qux' is not"),
         ("R500,R1000,L500,L1000,PTA4_R|20,25,30,35,22", AIR, "PTA4_R.* averages"),
         ("ear,500,1000,2000|R,(10),20,25", "air R 20,25", r"line 2: '\(10\)' .* may be negative"),
@@ -359,6 +361,7 @@ def test_no_title_is_quoted_where_it_cannot_matter(read, table):
     [
         ("ear,th_500,th_1k,bc_500|R,20,25,5", "air", [], "air R 20,25; bone R 5"),
         ("ear,th_500,th_1k,bc_500|R,20,25,5", "", ["air=th"], "air R 20,25; bone R 5"),
+        ("Date: 1|ear,500,1000|R,20,25|Date: 2|L,30,35", "", ["ignored=Date"], AIR),
         ("ear,500,1k,th_2k|R,20,25,90", "air", [], "air R 20,25"),
         ("Test: Qux|ear,500,1000|R,80,85|L,70,75", "Discomfort", [], UCL),
         (f"{BY_EAR}|Qux|R,5,10|L,15,20", "", ["bone=qux"], f"{AIR}; {BONE}"),
@@ -382,6 +385,7 @@ def test_the_user_says_what_is_not_understood(read, table, measure, columns, exp
         (f"UCL|{BY_EAR}", "air", [], "has no air thresholds: --measure holds only"),
         (f"Qux|Aided|{BY_EAR}", "air", [], "aided"),
         (f"Aided|{BY_EAR}", "", ["air=500"], "aided"),
+        ("Aided|ear,test,500|R,Qux,20", "", ["air=Qux"], "aided"),
         (BY_EAR, "", ["person=pid"], "has no column 'pid': its headings are ear, 500, 1000"),
         (BY_EAR, "", ["colour=ear"], "no role 'colour'"),
         (BY_EAR, "skin", [], "choose from air, bone, discomfort"),

@@ -1,5 +1,6 @@
 """Gather the points that a file of any format gave into an audiogram, and check them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -36,14 +37,21 @@ def checked(parts: Iterable[Part]) -> tuple[Audiogram, list[Part]]:
     """Return the audiogram, and all the parts with a note for each that is not used as it is."""
     parts = list(parts)
     points = [part for part in parts if isinstance(part, LocatedPoint)]
-    fillers = [found for found in points if _is_filler(found, points)]
-    for found in fillers:
+    curves: dict[tuple[Measure, Ear], set[Threshold]] = defaultdict(set)
+    for found in points:
+        curves[found.measure, found.point.ear].add(found.point)
+    fillers = {(m, p) for (m, _), curve in curves.items() for p in curve if _is_filler(p, m, curve)}
+    usable, unsided = [], []
+    for found in points:
         point, what = found.point, f"{'masked ' * found.point.masked}{found.measure.name.lower()}"
-        where = f"{what}, {point.ear} ear, {point.frequency_hz} Hz"
-        parts.append(LeftOut(found.place, f"0 ({where}) is not plausible, and may mean not tested"))
-    usable = [found for found in points if found not in fillers]
-    unsided = [found for found in usable if found.measure is Measure.BONE and not found.is_sided]
-    audiogram = _gathered([found for found in usable if found not in unsided])
+        if (found.measure, point) in fillers:
+            where = f"{what}, {point.ear} ear, {point.frequency_hz} Hz"
+            parts.append(LeftOut(found.place, f"0 ({where}) is implausible, and may mean untested"))
+        elif found.measure is Measure.BONE and not found.is_sided:
+            unsided.append(found)
+        else:
+            usable.append(found)
+    audiogram = _gathered(usable)
     if unsided:
         ears = _better_ears(audiogram)
         for point in (found.point for found in unsided if found.point.ear in ears):
@@ -71,12 +79,10 @@ def _gathered(points: list[LocatedPoint]) -> Audiogram:
     return Audiogram.of((measure, point) for (measure, *_), point in kept.items())
 
 
-def _is_filler(found: LocatedPoint, points: list[LocatedPoint]) -> bool:
+def _is_filler(zero: Threshold, measure: Measure, curve: set[Threshold]) -> bool:
     """Tell whether a point is a zero that only fills a cell."""
-    zero, measure = found.point, found.measure
     if zero.level_db_hl or measure is Measure.DISCOMFORT:
         return not zero.level_db_hl
-    curve = [each.point for each in points if (each.measure, each.point.ear) == (measure, zero.ear)]
     others = [point for point in curve if point.level_db_hl]
     if zero.no_response or not others:
         return zero.no_response or (measure is Measure.BONE and len(curve) >= _FEWEST_ZEROS)

@@ -21,8 +21,11 @@ from tuner.readers.audiograms.tables.people import audiograms_in
 from tuner.readers.audiograms.tables.proposal import propose
 from tuner.readers.left_out import summary
 from tuner.readers.tables.grid import Grid, grid_of, opened
-from tuner.readers.tables.mapping import NO_CORRECTIONS, Corrections
+from tuner.readers.tables.headers import columns_headed
+from tuner.readers.tables.mapping import NO_CORRECTIONS, Corrections, MappedSection
+from tuner.validation import revised
 
+_MOST_HEADINGS = 60
 _XML_READERS: dict[str, Callable[[Element], list[ListedAudiogram]]] = {
     "HIMSAAudiometricStandard": noah.audiograms_in,
     "NOAH_Patients_Export": noah.read_export,
@@ -53,15 +56,11 @@ def list_audiograms(path: Path, corrections: Corrections = NO_CORRECTIONS) -> li
     """List the audiograms in a file, each under a label of its own."""
     with naming(path):
         content = open_audiograms(path)
-        mapping = propose(content, corrections) if isinstance(content, dict) else []
-        if corrections.named:
-            roles = {text: said for text, said in corrections.named.items() if not said.measure}
-            plain = propose(content, Corrections(named=roles)) if isinstance(content, dict) else []
-            unknown = (m.unknown for table in plain for m in (*table.rows.values(), *table.columns))
-            corrections.check_named((table.section.header for table in mapping), unknown)
-        audiograms = with_unique_labels(
-            audiograms_in(mapping) if isinstance(content, dict) else content
-        )
+        if isinstance(content, dict):
+            content = audiograms_in(_mapping(content, corrections))
+        elif corrections.named:
+            raise InputError("is not a table, so it has no column to name")
+        audiograms = with_unique_labels(content)
     several = len(audiograms) > 1
     return [replace(e, source=f"{path}: {e.label}" if several else str(path)) for e in audiograms]
 
@@ -79,3 +78,17 @@ def open_audiograms(path: Path) -> list[ListedAudiogram] | Grid:
     if isinstance(content, str) and re.match(r"\s*(\{|\[\s*[\[\]{])", content):
         return clarity.read_listeners(parse_json(content))
     return grid_of(content)
+
+
+def _mapping(grid: Grid, corrections: Corrections) -> list[MappedSection]:
+    """Refuse a ``--column`` that makes no difference, since its heading is probably mistyped."""
+    mapping = propose(grid, corrections)
+    headers = [table.section.header for table in mapping]
+    for heading in corrections.named:
+        others = {text: said for text, said in corrections.named.items() if text != heading}
+        is_headed = any(columns_headed(header, heading) for header in headers)
+        if not is_headed and mapping == propose(grid, revised(corrections, named=others)):
+            cells = dict.fromkeys(cell[:40] for header in headers for cell in header.cells if cell)
+            listed = ", ".join(list(cells)[:_MOST_HEADINGS]) or "not found"
+            raise InputError(f"has no column {heading!r}: its headings are {listed}")
+    return mapping

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tuner.errors import InputError
@@ -149,8 +149,3 @@ def columns_headed(header: Row, heading: str) -> list[int]:
     )
     exact = [index for index, each in enumerate(keys) if each == key(heading)]
     return exact or [index for index, each in enumerate(keys) if re.search(word, each)]
-
-
-def differing(rows: Sequence[Row], columns: Iterable[int]) -> list[int]:
-    """Return those of the columns in which the rows differ. Such rows may be two people's."""
-    return [index for index in columns if len({row[index] for row in rows} - {""}) > 1]

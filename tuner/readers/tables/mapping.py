@@ -110,6 +110,9 @@ class Corrections(BaseModel, frozen=True):
         return self._applied(own, proposed)
 
     def row(self, sheet: str, row: Row, proposed: Meaning) -> Meaning:
+        if proposed.role is Role.TITLE and self.named:
+            said = self.named.get(row[0].partition(":")[0])
+            proposed = said if said and said.role is Role.IGNORED else proposed
         title = self.titles.get(digest(row.cells)) if self.titles else None
         return self._applied(self.rows.get((sheet, row.line), title), proposed)
 
@@ -128,14 +131,6 @@ class Corrections(BaseModel, frozen=True):
 
     def untested_in(self, header: Row) -> tuple[str, ...]:
         return self.untested
-
-    def check_named(self, headers: Iterable[Row], labels: Iterable[str] = ()) -> None:
-        headers, known = list(headers), set(map(key, labels))
-        for heading in self.named:
-            if key(heading) not in known and not any(columns_headed(h, heading) for h in headers):
-                cells = dict.fromkeys(cell[:40] for row in headers for cell in row.cells if cell)
-                listed = ", ".join(list(cells)[:60]) or "not found"
-                raise InputError(f"has no column {heading!r}: its headings are {listed}")
 
     def with_column(self, header: Row, index: int, meaning: Meaning) -> Self:
         said = {f"{digest(header.cells)} {index}": replace(meaning, left_out="", unknown="")}

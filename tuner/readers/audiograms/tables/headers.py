@@ -121,7 +121,10 @@ def _spans(stack: list[Row]) -> bool:
     if any(_could_be_level(cell) or "=" in cell for row in stack for cell in row.cells):
         return False
     groups = [cell for cell in top.cells[1:] if terms(cell) - {"db", "hl", "dbhl", "hz"}]
-    if not any(says_something(c) or (is_plain(c) and parse_frequency_hz(c)) for c in top.cells[1:]):
+    known = (
+        c for c in top.cells[1:] if says_something(c) or (is_plain(c) and parse_frequency_hz(c))
+    )
+    if all(map(_is_odd, known)):
         return False
     has_ear_column = any(terms(cell) & vocabulary.EAR for cell in stack[-1].cells)
     ears = {meaning_in(cell).ear for cell in top.cells if not has_ear_column} - {None}

@@ -14,7 +14,6 @@ from tuner.readers.audiograms.tables.points import LevelRow, check_headings, poi
 from tuner.readers.audiograms.tables.titles import is_personal, title_meaning
 from tuner.readers.audiograms.tables.vocabulary import is_plain
 from tuner.readers.left_out import LeftOut, place_in
-from tuner.readers.tables.headers import differing
 from tuner.readers.tables.mapping import MappedSection, Meaning, Role
 from tuner.readers.tables.rows import Row, check_calculated, number
 
@@ -36,32 +35,20 @@ def audiograms_in(mapping: list[MappedSection]) -> list[ListedAudiogram]:
     by_visit: dict[tuple[str, ...], list[LevelRow]] = defaultdict(list)
     for visit, line in visits:
         by_visit[owners[line.table.section.sheet] * several_sheets, *visit].append(line)
-    people = {name: n for n, name in enumerate(dict.fromkeys(key[2] for key in by_visit), start=1)}
-    audiograms, unnamed, outside = [], 0, list(_outside(mapping))
+    audiograms, outside = [], list(_outside(mapping))
+    people: dict[object, int] = {}
     for (sheet, code, name, date), lines in by_visit.items():
         groups = list(_divided(lines))
         for facts, group in groups:
-            is_unnamed = len(groups) > 1 and not (code or name)
-            unnamed += is_unnamed
-            person = code or (
-                f"Person {people[name] if name else unnamed}" * bool(name or is_unnamed)
-            )
-            # Text with no digit may be a name, which is never shown.
-            shown = [
-                f"{heading} {cell}" for heading, cell in facts.items() if re.search(r"\d", cell)
-            ]
-            label = ", ".join(
-                [" ".join(filter(None, [sheet, person, date])), *shown[:_MOST_IN_A_LABEL]]
-            )
-            audiograms.append(
-                ListedAudiogram(
-                    label,
-                    partial(points_in, group, outside),
-                    " ".join([name, *facts.values()]).strip(),
-                    lines=[(line.table.section.sheet, line.row.line) for line in group],
-                    differs_in=list(facts),
-                )
-            )
+            person, places = code, [(line.table.section.sheet, line.row.line) for line in group]
+            if not code and (name or len(groups) > 1):
+                person = f"Person {people.setdefault(name or places[0], len(people) + 1)}"
+            # Text with no digit may be a name, which can be searched for but is never listed.
+            shown = [f"{key} {cell}" for key, cell in facts.items() if re.search(r"\d", cell)]
+            visit_label = " ".join(filter(None, [sheet, person, date]))
+            label = ", ".join([visit_label, *shown[:_MOST_IN_A_LABEL]])
+            hidden, points = " ".join([name, *facts.values()]), partial(points_in, group, outside)
+            audiograms.append(ListedAudiogram(label, points, hidden.strip(), "", places, [*facts]))
     return audiograms
 
 
@@ -81,7 +68,8 @@ def _visits(mapping: list[MappedSection]) -> Iterator[tuple[tuple[str, str, str]
         for row in (*table.section.titles, *table.section.body):
             if table.rows[row.line].role is Role.TITLE:
                 heading, _, value = ":".join(filter(None, row.cells)).partition(":")
-                stated = stated | {heading: value.strip(": ")} if is_personal(heading) else stated
+                if is_personal(heading):
+                    stated = stated | {heading: value.strip(": ").partition(":")[0]}
             elif table.rows[row.line].role is Role.VALUES:
                 new_code, new_name, new_date = (" ".join(row[i] for i in g).strip() for g in groups)
                 new_code = new_code.removesuffix(".0" * is_coded)
@@ -134,7 +122,7 @@ def _are_people(lines: list[LevelRow]) -> bool:
         return False
     if any(line.table is not table or line.meaning != lines[0].meaning for line in lines):
         return False
-    return bool(differing([line.row for line in lines], table.having(Role.VALUES)))
+    return any(len({line.row[i] for line in lines} - {""}) > 1 for i in table.having(Role.VALUES))
 
 
 def _outside(mapping: list[MappedSection]) -> Iterator[LeftOut]:

@@ -97,12 +97,8 @@ def _unread(line: LevelRow) -> Iterator[LeftOut]:
     """Name the numbers in other columns, and any text that might have said what the levels are."""
     section = line.table.section
     for index in line.table.having(Role.UNKNOWN, Role.IGNORED):
-        column, cell, words = (
-            line.table.columns[index],
-            line.row[index],
-            terms(section.header[index]),
-        )
-        is_number = re.match(r"[-+<>.]?\d", cell)
+        column, cell = line.table.columns[index], line.row[index]
+        words, is_number = terms(section.header[index]), re.match(r"[-+<>.]?\d", cell)
         is_unknown = column.role is Role.UNKNOWN and (index or words) and not is_blank(cell)
         if (column.left_out and is_number) or (is_unknown and (is_number or not words & PERSONAL)):
             yield LeftOut(section.column_place(index), column.left_out or "it is not understood")

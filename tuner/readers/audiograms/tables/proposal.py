@@ -70,20 +70,15 @@ def _after(
     if above and not (said.measure or said.left_out or any(_is_ordinary(*each) for each in run)):
         if said.unknown and not (said.ear or said.masked or run[0][0][0].startswith("#")):
             reason = f"the title on line {run[-1][0].line} is not understood"
-            return corrections.answered(
-                Meaning(ear=above.ear, left_out=reason, unknown=said.unknown)
-            )
+            return corrections.answered(replace(said, ear=above.ear, left_out=reason))
         return replace(said, unknown="").within(above)
     said = combined(replace(said, ear=said.ear or (above or base).ear), base)
-    reasons = [each for each in (*titles, base) if each.left_out]
-    if any(not each.unknown for each in reasons):
-        return replace(said, unknown="")
-    unknown = " / ".join(each.unknown for each in reasons or (base, *titles) if each.unknown)
-    if corrections.measure and not above:
-        return replace(said, left_out="", unknown="")
-    return corrections.answered(
-        replace(said, unknown=unknown if reasons or not said.measure else "")
-    )
+    if not said.left_out:
+        unknown = [each.unknown for each in (base, *titles) if each.unknown and not said.measure]
+        said = replace(said, unknown=" / ".join(unknown))
+    elif said.unknown and corrections.measure and not above:
+        said = replace(said, left_out="", unknown="")
+    return corrections.answered(said)
 
 
 def _is_ordinary(row: Row, title: Meaning) -> bool:

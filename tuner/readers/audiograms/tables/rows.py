@@ -20,7 +20,8 @@ _PEOPLE = (Role.PERSON, Role.NAME)
 
 def own_meanings(table: MappedSection, corrections: Corrections) -> Iterator[tuple[Row, Meaning]]:
     section, ears = table.section, table.having(Role.EAR)
-    yield from ((row, title_meaning(row.cells)) for row in section.titles)
+    for row in section.titles:
+        yield row, title_meaning(row.cells) if section.stack else Meaning(Role.TITLE)
     yield from ((row, _corner(table, corrections)) for row in section.stack)
     roles = [_role(row, table) for row in section.body]
     rows = [row for row, role in zip(section.body, roles, strict=True) if role is Role.VALUES]

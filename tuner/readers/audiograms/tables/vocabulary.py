@@ -196,7 +196,11 @@ def combined(own: Meaning, wider: Meaning) -> Meaning:
     """
     both, measures = own.within(wider), {own.measure, wider.measure}
     if {Measure.BONE, Measure.DISCOMFORT} <= measures:
-        both = replace(both, left_out="it is marked both as bone conduction and as discomfort")
+        return replace(both, left_out="it is marked as both bone and discomfort", unknown="")
+    # A reason that no answer can lift comes before one that an answer can.
+    if reasons := [each for each in (own, wider) if each.left_out]:
+        first = min(reasons, key=lambda each: bool(each.unknown))
+        both = replace(both, left_out=first.left_out, unknown=first.unknown)
     return replace(both, measure=Measure.DISCOMFORT) if Measure.DISCOMFORT in measures else both
 
 
