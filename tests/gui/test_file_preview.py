@@ -69,8 +69,8 @@ def test_a_clean_file_goes_straight_in_and_the_next_takes_one_press(app, load):
 def test_an_unknown_title_is_asked_about_once_and_its_answer_holds_for_no_other(app, load, store):
     dialog = load("Amber beengeleiding|ear,500,1000|R,10,15")
     assert not dialog.use.isEnabled()
-    for _ in ("air", "bone"):
-        app.qtbot.keyClick(dialog.questions["Amber beengeleiding"], Qt.Key.Key_Down)
+    assert "Amber beengeleiding" in dialog.question.text()
+    next(each for each in dialog.answers.actions() if each.text() == "Bone").trigger()
     app.click(dialog.use)
     assert (levels(app), levels(app, measure=Measure.BONE)) == ([], [10, 15])
     assert "amber" not in str(store.library_store.bodies("corrections")).lower()

@@ -15,7 +15,7 @@ from tuner.readers.tables.mapped_file import MappedFile
 from tuner.readers.tables.mapping import Corrections, MappedSection, Meaning, Role
 from tuner.readers.tables.rows import Row
 
-_MOST_ROWS, _MOST_LETTERS, _HEIGHTS = 200, 40, (130, 220)
+_MOST_ROWS, _MOST_LETTERS = 200, 40
 _INPUTS_DB_SPL = range(40, 95, 5)
 _ROW_ROLES = (Role.VALUES, Role.HEADER, Role.TITLE, Role.IGNORED)
 _ROLE_NAMES = {Role.MEASURE: "Test", Role.FLAG: "Yes or no", Role.UNKNOWN: "Not understood"}
@@ -73,9 +73,6 @@ class FileCells(QTableWidget):
                         self._add_column_labels(table, file.corrections)
                     self._add_row(table, row, file.corrections)
         self.resizeColumnsToContents()
-        self.setMinimumHeight(
-            min(max(self.verticalHeader().length() + 20, _HEIGHTS[0]), _HEIGHTS[1])
-        )
 
     def _add_column_labels(self, table: MappedSection, said: Corrections) -> None:
         self._begin_row(table.section.sheet[:_MOST_LETTERS], len(table.columns))
@@ -144,7 +141,7 @@ class FileCells(QTableWidget):
         if meaning.role is not Role.VALUES or not said:
             said.insert(0, _name(meaning.role))
         if meaning.role is Role.VALUES and meaning.left_out:
-            said = ["Left out"]
+            said = ["Not read"]
         item = self._put(place, "")
         item.setText(f"{', '.join(said)} ▾")
         item.setForeground(

@@ -8,11 +8,10 @@ from threading import Event
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QScrollArea, QWidget
 
 from tuner.errors import InputError, require_not_cancelled
 from tuner.gui.common.dialogs import wait_for
-from tuner.gui.common.fields import Choices
 from tuner.gui.common.file_cells import FileCells
 from tuner.gui.common.widgets import Bullets, Button, Card, Label, Notice, column, panel, row, table
 from tuner.readers.tables.mapped_file import MappedFile
@@ -20,8 +19,9 @@ from tuner.readers.tables.mapping import NO_CORRECTIONS, Corrections, MappedSect
 
 T = TypeVar("T")
 
-_MOST_NOTES, _MOST_QUESTIONS = 100, 3
-_WIDTHS, _MOST_HEIGHT = (860, 1200), 260
+_MOST_NOTES = 100
+_WIDTHS, _MOST_HEIGHT = (860, 1200), 660
+_FRAME_HEIGHT = 140
 _FLAG_HINT = re.compile(r" \(--[^()]*\)")
 _HOW = "Press the label of any row or column to change it, or a number that means “not tested”."
 _RECALLED = (
@@ -90,7 +90,9 @@ class FilePreview(QDialog):
         self._read.setWidget(content)
         width = min(max([_WIDTHS[0], *(n.sizeHint().width() + 30 for n in numbers)]), _WIDTHS[1])
         height = max(content.heightForWidth(width - 20), content.minimumSizeHint().height()) + 8
-        self._read.setMinimumSize(width, min(height, _MOST_HEIGHT))
+        self._read.setMinimumWidth(width)
+        if not self.isVisible():
+            self.resize(width, min(height + _FRAME_HEIGHT, _MOST_HEIGHT))
 
 
 class TablePreview(FilePreview):
@@ -107,18 +109,20 @@ class TablePreview(FilePreview):
     ) -> None:
         self._source, self._file, self._read_mapping = source, file, read
         super().__init__(parent, *wait_for_file(parent, partial(self._attempt, file)))
-        self._measures = {"": "Choose…", **measures}
         self.cells = FileCells(measures, roles, self._correct)
         self.notice = Notice()
         self.forget = Button("Undo corrections", partial(self._correct, NO_CORRECTIONS))
-        self.questions: dict[str, Choices] = {}
-        self._asked = column()
-        self._parts.insertLayout(
-            1,
-            column(self.notice, (self.cells, 1), Label(_HOW, "caption"), self._asked, spacing=6),
-            1,
+        self.question, self.answers = Label(role="warning", wrap=True), QMenu(self)
+        for measure, text in measures.items():
+            self.answers.addAction(text, partial(self._answer, measure))
+        answer = QPushButton("What was measured?", autoDefault=False)
+        answer.setMenu(self.answers)
+        self._asking = panel(row((self.question, 1), answer))
+        cells = column(
+            self.notice, (self.cells, 1), Label(_HOW, "caption"), self._asking, spacing=6
         )
-        self._parts.setStretchFactor(self._read, 0)
+        self._parts.insertLayout(1, cells, 1)
+        self.resize(self.width(), _MOST_HEIGHT)
         self._buttons.insertWidget(0, self.forget)
         self._show()
         self.notice.say(_RECALLED * (file.mapping != file.uncorrected))
@@ -151,16 +155,13 @@ class TablePreview(FilePreview):
         file, unknown = self._file, self._file.unknown()
         self.cells.show_file(file, self.preview.lines)
         self.forget.setVisible(file.corrections != NO_CORRECTIONS)
-        for text in sorted(unknown, key=lambda text: not unknown[text])[:_MOST_QUESTIONS]:
-            if text not in self.questions:
-                asked = f"“{text[:80]}” is not understood. What was measured?"
-                self.questions[text] = Choices(asked, self._measures, partial(self._answer, text))
-                self._asked.addLayout(row((Label(asked, wrap=True), 1), self.questions[text]))
-            self.questions[text].select("")
+        self._asked = max(unknown, key=lambda text: unknown[text], default="")
+        self.question.setText(f"“{self._asked[:80]}” is not understood.")
+        self._asking.setVisible(bool(unknown))
         self.use.setEnabled(self._take is not None and not any(unknown.values()))
 
-    def _answer(self, text: str, measure: str) -> None:
-        self._correct(self._file.corrections.with_answer(text, measure))
+    def _answer(self, measure: str) -> None:
+        self._correct(self._file.corrections.with_answer(self._asked, measure))
 
 
 def wait_for_file(parent: QWidget, read: Callable[[], T]) -> T:

@@ -15,8 +15,7 @@ from tuner.arrays import Floats, Integers
 from tuner.errors import InputError, naming
 from tuner.readers.tables.grid import RESEARCH, Source, read_grid
 from tuner.readers.tables.headers import key, likeliest
-from tuner.readers.tables.rows import Row, check_calculated, number
-from tuner.readers.tables.workbooks import UNCALCULATED
+from tuner.readers.tables.rows import UNCALCULATED, Row, check_calculated, number
 from tuner.readers.tables.writing import as_text, csv_bytes
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "undefined", "-", "--", ".", "?"}

@@ -129,9 +129,6 @@ class Corrections(BaseModel, frozen=True):
         said = self.titles and self.titles.get(digest(row.cells))
         return said.role is Role.HEADER if said else None
 
-    def untested_in(self, header: Row) -> tuple[str, ...]:
-        return self.untested
-
     def with_column(self, header: Row, index: int, meaning: Meaning) -> Self:
         said = {f"{digest(header.cells)} {index}": replace(meaning, left_out="", unknown="")}
         return self.model_copy(update={"columns": self.columns | said})

@@ -9,8 +9,7 @@ from datetime import datetime, time
 from typing import Any
 
 from tuner.errors import InputError
-from tuner.readers.tables.rows import UNCALCULATED as UNCALCULATED
-from tuner.readers.tables.rows import Row, SizeLimits
+from tuner.readers.tables.rows import UNCALCULATED, Row, SizeLimits
 
 
 def is_workbook(content: bytes) -> bool:
