@@ -159,7 +159,7 @@ def test_fewer_than_ten_people_are_not_exported(store, visit):
     ("spoil", "message"),
     [
         (lambda file: file["topic"]["subject"]["controls"][0].update(step=2), "different device"),
-        (lambda file: file.update(format=3), "newer Tuner"),
+        (lambda file: file.update(format=4), "newer Tuner"),
         (lambda file: file["means"].pop(), "do not fit together"),
         (lambda file: file["covariances"][0][0].__setitem__(0, -1), "do not fit together"),
     ],
