@@ -137,7 +137,7 @@ def test_a_closed_pipe_is_no_error_to_report():
 
 
 def test_ctrl_c_ends_a_command_quietly(tuner, monkeypatch):
-    def interrupt(path, which):
+    def interrupt(path, which, corrections):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("tuner.cli.hearing.read_audiogram", interrupt)

@@ -1,5 +1,7 @@
 """The steps that every reader of tables shares."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -86,3 +88,21 @@ def test_stored_corrections_hold_no_text_of_the_file_and_no_row_of_values():
     assert stored.answered(Meaning(left_out="?", unknown="dogwood")) == Meaning(measure="bone")
     assert said.row("", values, Meaning()).role is Role.IGNORED
     assert stored.row("", values, Meaning()) == Meaning()
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *product(["Ŋŋɔ", "𠮷田 ☃", "한솔", "Nguyễn"], ["utf-8", "utf-8-sig", "utf-16"]),
+        *product(["Müller", "Søren Ærø", "François", "Iñaki", "O’Neil €", "Šimon"], ["cp1252"]),
+    ],
+)
+def test_a_name_is_read_as_it_was_saved(tmp_path, name, encoding):
+    (path := tmp_path / "a.csv").write_bytes(f'"name",500\r\n{name},20\r\n'.encode(encoding))
+    assert read_grid(path)[""] == [Row(1, ["name", "500"]), Row(2, [name, "20"])]
+
+
+def test_text_that_is_cut_within_a_character_is_refused(tmp_path):
+    (path := tmp_path / "a.csv").write_bytes("name,500".encode("utf-16")[:-1])
+    with pytest.raises(InputError, match="is not a table of text"):
+        read_grid(path)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Protocol
 
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from tuner.errors import InputError
 from tuner.readers.files import read_bytes
@@ -14,6 +14,7 @@ from tuner.readers.tables.workbooks import is_workbook, read_workbook
 
 CLINIC = SizeLimits(20, 500, 5_000_000, 1_000_000, unpacked_mb=40, lines=200_000)
 RESEARCH = SizeLimits(50, 5_000, 30_000_000, 3_000_000, unpacked_mb=100, lines=30_000_000)
+_NOT_TEXT = "is not a table of text: save it as CSV or XLSX"
 
 
 class DataFrame(Protocol):
@@ -36,18 +37,18 @@ def read_grid(source: Source, most: SizeLimits = CLINIC) -> Grid:
 
 def opened(path: Path, most: SizeLimits = CLINIC) -> Grid | str:
     """Return a workbook's grid, or the text of any other file."""
-    return _decoded(read_bytes(path, most.file_mb), most)
-
-
-def _decoded(content: bytes, most: SizeLimits) -> Grid | str:
+    content = read_bytes(path, most.file_mb)
     if is_workbook(content):
         return {title: _filled(rows) for title, rows in read_workbook(content, most).items()}
-    text = from_bytes(content).best()
-    if text is None or "\0" in str(text):
-        raise InputError("is not a table of text: save it as CSV or XLSX")
-    if len(str(text).splitlines()) > most.lines:
+    try:
+        text = guess_bytes(content)[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise InputError(_NOT_TEXT) from error
+    if "\0" in text:
+        raise InputError(_NOT_TEXT)
+    if len(text.splitlines()) > most.lines:
         raise InputError(f"has over {most.lines:,} lines: export fewer people")
-    return str(text)
+    return text
 
 
 def grid_of(content: Grid | str, most: SizeLimits = CLINIC) -> Grid:
