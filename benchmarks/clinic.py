@@ -17,7 +17,7 @@ from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
 from tuner.learning.settings.search import SettingsSearch
 from tuner.research.studies.findings import mean_and_error
-from tuner.session.membership import is_trustworthy
+from tuner.session.consistency import is_trustworthy
 from tuner.session.state import Session
 from tuner.simulation.cohort import CohortRun
 from tuner.simulation.listeners import TWO_TYPE_CLINIC

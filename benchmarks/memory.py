@@ -20,7 +20,7 @@ from tuner.audio.playback.player import SilentPlayer
 from tuner.blas import one_blas_thread
 from tuner.gui.common import theme
 from tuner.gui.paper.pdf import report_pdf
-from tuner.gui.shell.heap import share_one_heap
+from tuner.gui.shell.application import share_one_heap
 from tuner.gui.shell.main_window import MainWindow
 from tuner.simulation.patients import SimulatedPatient, nominal_connection
 from tuner.storage.store import Store

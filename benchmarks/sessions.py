@@ -15,6 +15,7 @@ import numpy as np
 
 from tuner.app.planning import for_findings_only
 from tuner.app.stimuli import stimuli_of
+from tuner.arrays import Floats
 from tuner.devices.device import load_device
 from tuner.hearing.levels import RATE_HZ
 from tuner.learning.answers import Answer
@@ -26,13 +27,30 @@ from tuner.simulation.listeners import COHORTS, cohort_listener, guessing_listen
 from tuner.simulation.parallel import in_parallel
 from tuner.simulation.patients import SimulatedPatient, silent_start
 from tuner.simulation.silent_sessions import sit_silently
-from tuner.simulation.slider import PASS_S, slider_settings
 
 DEVICE = load_device("hearing-aid")
 PASSES = 3
 ANSWERING_S = 2
 AFTER = (10, 20)
 FAR_JND = 2
+PASS_S = 90
+"""One pass over three controls takes this long."""
+_ANCHORING = 0.3
+"""People stop short, by this share of the way from where they began."""
+_REPEATABILITY_DB = 2.8
+"""Self-adjusted gain repeats to about this standard deviation."""
+
+
+def slider_settings(ideal: Floats, passes: int, rng: np.random.Generator) -> Floats:
+    """Give the mean of the passes so far, after each: (passes, controls).
+
+    The first pass begins at the starting fit, and each later one where the last one ended.
+    """
+    ends = [np.zeros_like(ideal)]
+    for _ in range(passes):
+        noise = rng.normal(0, _REPEATABILITY_DB, len(ideal))
+        ends.append(ideal + _ANCHORING * (ends[-1] - ideal) + noise)
+    return np.asarray(np.cumsum(ends[1:], axis=0) / np.arange(1, passes + 1)[:, None])
 
 
 def pressing(*sides):

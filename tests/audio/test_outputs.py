@@ -12,10 +12,10 @@ from tests.audio.windows import BOOTH, SPEAKERS, PortAudio, Windows
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
 from tuner.audio.playback import outputs
-from tuner.audio.playback.buffer_clock import BufferClock
 from tuner.audio.playback.mix import Mix
 from tuner.audio.playback.player import Playback
 from tuner.audio.playback.portaudio import DevicePlayer
+from tuner.audio.playback.stream import BufferClock
 from tuner.errors import AudioError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit, OutputStage

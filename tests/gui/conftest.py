@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from tests.app.helpers import shortened, shortened_goal
 from tests.gui.driving import Driver
 from tests.gui.held_player import HeldPlayer
-from tuner.gui.plots.audiogram import AudiogramChart
+from tuner.gui.plots.plot import AudiogramChart
 from tuner.gui.steps.goal.goals import GoalToggles
 from tuner.gui.steps.goal.step import GoalStep
 

@@ -9,8 +9,7 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 
 from tuner.gui.common import theme
 from tuner.gui.kinds.plot_card import PlotCard
-from tuner.gui.plots.audiogram import AudiogramChart
-from tuner.gui.plots.plot import Plot
+from tuner.gui.plots.plot import AudiogramChart, Plot
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Threshold
 from tuner.reports.charts.audiogram import audiogram_chart
 from tuner.reports.charts.chart import Axis, Chart, Cloud, Curve, Ink

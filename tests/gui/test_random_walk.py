@@ -32,7 +32,7 @@ from tuner.app.library.catalogue import example_recordings
 from tuner.app.station.settings import Station
 from tuner.audio.playback.player import Playback
 from tuner.gui.pages.appointment import Step
-from tuner.gui.plots.audiogram import AudiogramChart
+from tuner.gui.plots.plot import AudiogramChart
 from tuner.session import events as ev
 from tuner.simulation.patients import HEARING
 from tuner.storage.store import Store

@@ -12,7 +12,7 @@ from tests.gui.driving import pdf_pages
 from tests.reports.typing_in import typed_in
 from tuner.app.library.wording import bundled_translations, left_in_english, load_wording
 from tuner.gui.paper.pdf import report_pdf
-from tuner.reports.printed.take_home import take_home
+from tuner.reports.printed.document import take_home
 from tuner.session import events as ev
 from tuner.session.verdict import Verdict
 

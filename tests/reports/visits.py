@@ -5,8 +5,7 @@ from tuner.app.library.catalogue import bundled_goals
 from tuner.app.planning import visit_setup
 from tuner.app.running.runner import Runner
 from tuner.session import events as ev
-from tuner.session.blind_check import RULE_IN_WORDS, Score
-from tuner.session.verdict import Ending, Result, Verdict
+from tuner.session.verdict import RULE_IN_WORDS, Ending, Result, Score, Verdict
 from tuner.validation import revised
 
 LOSS = revised(hearing("N2", "N3"), chosen_couplings={})

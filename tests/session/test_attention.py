@@ -11,8 +11,7 @@ from tests.session.test_protocol import listener, roles
 from tuner.app.library.catalogue import bundled_goals
 from tuner.learning.answers import Answer
 from tuner.session import protocol
-from tuner.session.consistency import Consistency
-from tuner.session.membership import is_trustworthy
+from tuner.session.consistency import Consistency, is_trustworthy
 from tuner.session.trial import Role
 from tuner.session.verdict import Verdict
 from tuner.simulation.patients import SimulatedPatient, silent_start

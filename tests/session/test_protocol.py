@@ -10,11 +10,10 @@ import pytest
 from tuner.learning.answers import Answer
 from tuner.session import events as ev
 from tuner.session import protocol, schedule
-from tuner.session.blind_check import Score
 from tuner.session.consistency import Consistency
 from tuner.session.state import ProtocolError, Session
 from tuner.session.trial import Role
-from tuner.session.verdict import Attention, Ending, Verdict
+from tuner.session.verdict import Attention, Ending, Score, Verdict
 from tuner.simulation.patients import silent_start
 from tuner.simulation.silent_sessions import sit_silently
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tuner.simulation.slider import slider_settings
+from benchmarks.sessions import slider_settings
 
 
 def test_the_passes_have_the_bias_and_the_spread_of_the_model():

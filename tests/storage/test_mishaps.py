@@ -19,13 +19,13 @@ from tests.storage.spoiling import (
 )
 from tuner.errors import StoreError, TunerError
 from tuner.session.events import Answered
-from tuner.storage.lock import only_instance
+from tuner.storage.database import only_instance
 from tuner.storage.store import FILE_NAME, Store
 
 HOLDER = """
 import sys
 from pathlib import Path
-from tuner.storage.lock import only_instance
+from tuner.storage.database import only_instance
 from tuner.storage.store import Store
 with only_instance(Path(sys.argv[1])), Store(Path(sys.argv[1])):
     print(flush=True)

@@ -11,7 +11,7 @@ from tuner.bundled import resource
 from tuner.errors import InputError
 from tuner.readers.files import write_bytes
 from tuner.storage import own_files
-from tuner.storage.lock import only_instance
+from tuner.storage.database import only_instance
 from tuner.storage.store import FILE_NAME, Store
 
 NAMES = [
@@ -86,7 +86,7 @@ def test_the_station_still_saves_itself(store):
 
 
 def test_a_refusal_does_not_drop_the_apps_lock(store):
-    second_app = "import sys, pathlib, tuner.storage.lock as lock\n"
+    second_app = "import sys, pathlib, tuner.storage.database as lock\n"
     second_app += "with lock.only_instance(pathlib.Path(sys.argv[1])): pass"
     with only_instance(store.folder):
         with pytest.raises(InputError, match="own files"):

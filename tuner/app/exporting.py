@@ -11,23 +11,30 @@ from threading import Event
 
 from tuner.app.kinds import kind_of
 from tuner.app.library.catalogue import Library
-from tuner.app.sample_export import sample_wav
+from tuner.app.review import kept_variant
+from tuner.app.stimuli import stimuli_of
 from tuner.audio.stimuli.sounds import bundled_clips
 from tuner.devices.options import Option
 from tuner.errors import InputError, require_not_cancelled
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, OutputStage
 from tuner.readers.files import write_bytes
+from tuner.readers.sounds import wav_bytes
 from tuner.reports.exports.equalizer_apo import equalizer_apo
 from tuner.reports.exports.gains_csv import gains_csv
+from tuner.reports.exports.marking import FORMAT_VERSION
 from tuner.reports.exports.openmha import openmha
 from tuner.reports.exports.sessions_table import Described, sessions_table
 from tuner.reports.exports.trials_csv import trials_csv
 from tuner.reports.exports.visit_json import visit_json
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
+from tuner.session import excerpts
 from tuner.storage.library import LibraryStore
 from tuner.storage.store import Store, StoredSession
 
 Exporter = Callable[[VisitReport], bytes]
+_USUAL_FULL_SCALE_DB_SPL = 120
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,7 @@ def formats(
         words = Library(library_store).wording(visit.stored.session.setup.language)
         return report_pdf(visit, words)
 
-    before, after = (partial(sample_wav, library_store, each) for each in (False, True))
+    before, after = (partial(_sample_wav, library_store, each) for each in (False, True))
     known = [
         Format("pdf", "PDF report", ".pdf", pdf, whole_visit=True),
         Format("gains", "Gain table (CSV)", ".csv", gains_csv, "aid", whole_visit=True),
@@ -130,10 +137,8 @@ def export_table(
         begun = Counter[str]()
         for summary in held:
             require_not_cancelled(stop)
-            stored, name = (
-                store.stored_session(summary.session),
-                pseudonyms.get(summary.session, ""),
-            )
+            stored = store.stored_session(summary.session)
+            name = pseudonyms.get(summary.session, "")
             begun[name] += 1
             if stored.session.answered_trials:
                 exported.append(stored.id)
@@ -167,3 +172,29 @@ def _masks(stored: StoredSession, pseudonym: str, number: int) -> dict[str, str]
         digest = hashlib.sha256("".join(sorted(material.clips)).encode()).hexdigest()
         masks["sound"] = f"{material.sound_type} {digest[:6]}"
     return masks | {"time": ""}
+
+
+def _sample_wav(library_store: LibraryStore, after: bool, visit: VisitReport) -> bytes:
+    """Render one excerpt under the patient's limit. Before and after share one scale."""
+    report, session = visit.report, visit.stored.session
+    stimuli = stimuli_of(session.setup, library_store)
+    option, fit = stimuli.start, session.setup.compared.start
+    if after:
+        option = kept_variant(session).option
+        fit = (session.override and session.override.fit) or report.result.fit
+    lowered_db = session.conditions.headroom.lowered_db
+    pressure = stimuli.pressure(option, fit, excerpts.SAMPLE, lowered_db)
+    today = report.description.today
+    limits = {ear: session.limits[ear].at_most(today.limit_db_spl(ear)) for ear in Ear}
+    peak_db_spl = max(limit.peak_db_spl for limit in limits.values())
+    full_scale_db_spl = max(_USUAL_FULL_SCALE_DB_SPL, round(peak_db_spl - HIGHEST_PEAK_DBFS))
+    output = OutputStage(full_scale_db_spl=dict.fromkeys(Ear, full_scale_db_spl), limits=limits)
+    comment = (
+        f"Tuner export, format {FORMAT_VERSION}: {report.footer}. "
+        f"Nominal full scale: {full_scale_db_spl} dB"
+    )
+    if visit.has_several_goals:
+        comment += f". It holds only one of the visit's goals: {session.setup.title}"
+    if after and report.description.objection:
+        comment += f". {report.description.objection}"
+    return wav_bytes(output.deliver(pressure).samples, comment)

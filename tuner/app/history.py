@@ -1,6 +1,5 @@
 """This module reads what a patient's earlier sessions mean for the present one."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 from tuner.app.kinds import visit_report
@@ -43,18 +42,10 @@ def visit_now(store: Store, session_id: str) -> VisitReport:
 def comparable(store: Store, stored: StoredSession) -> list[StoredSession]:
     """List this result and the latest of other visits on the same device, the oldest first."""
     patient, identity = store.patient(stored.patient), stored.session.setup.topic.subject.identity
-    others = (
-        each
-        for each in (_finished(store, patient, except_visit=stored.visit) if patient else ())
-        if each.session.setup.topic.subject.identity == identity
+    finished = (
+        store.stored_session(each.session)
+        for each in reversed(store.summaries(patient) if patient else [])
+        if each.state is State.FINISHED and each.visit != stored.visit
     )
+    others = (each for each in finished if each.session.setup.topic.subject.identity == identity)
     return sorted([stored, *islice(others, MOST_VISITS - 1)], key=lambda r: r.session.started.at)
-
-
-def _finished(
-    store: Store, patient: Patient, except_visit: str | None = None
-) -> Iterator[StoredSession]:
-    """Yield the patient's finished sessions, the latest first."""
-    for each in reversed(store.summaries(patient)):
-        if each.state is State.FINISHED and each.visit != except_visit:
-            yield store.stored_session(each.session)

@@ -1,8 +1,8 @@
-"""These commands show an audiogram, prescribe for it, and play a file through the aid."""
+"""These commands show an audiogram or gains, prescribe, and play a file through the aid."""
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,20 +14,21 @@ from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.fit import EarMode, Fit, default_mode
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.hearing.audiology.prescriptions import DEFAULT_RULE, Prescription
+from tuner.hearing.audiology.present_gains import Cell
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
 from tuner.hearing.levels import at_level
 from tuner.readers.audiograms.file import read_audiogram
 from tuner.readers.audiograms.listing import ImportedAudiogram
 from tuner.readers.files import write_bytes
+from tuner.readers.gains.file import read_gains
+from tuner.readers.gains.labels import quantity_in
+from tuner.readers.gains.readings import ImportedGains
 from tuner.readers.tables.mapping import Corrections, Meaning, Role
 from tuner.readers.tables.rows import number, tidy
 from tuner.reports.aid.gain_tables import by_frequency
-from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows
+from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows, gain_rows
 from tuner.reports.phrases import plain
-
-if TYPE_CHECKING:
-    from tuner.readers.gains.readings import ImportedGains
 
 Which = Annotated[
     str, typer.Option(metavar="TEXT", help="The code, the date or both, if the file holds several.")
@@ -114,7 +115,7 @@ def _by_ear(audiogram: Audiogram, measure: Measure) -> dict[Ear, object]:
     }
 
 
-def notes_on(imported: "ImportedAudiogram | ImportedGains") -> list[str]:
+def notes_on(imported: ImportedAudiogram | ImportedGains) -> list[str]:
     return [
         *(f"Left out: {skipped}" for skipped in imported.skipped),
         *(f"Caution: {caution}" for caution in imported.cautions),
@@ -145,8 +146,7 @@ def prescribe(
         tested = {ear: EarMode.AIDED for ear in Ear if loss.curve(ear)}
         couplings = dict.fromkeys(Ear, coupling)
         tables = Fit.prescribed(loss, prescription, tested, couplings=couplings).tables
-    for note in (*notes_on(imported), *loss.assumptions()):
-        remark(note)
+    remark(*notes_on(imported), *loss.assumptions())
     for ear in tables:
         if default_mode(loss, ear) is EarMode.SILENT:
             remark(f"The {ear} ear is too deaf for this gain to be safe: sessions leave it silent.")
@@ -199,8 +199,7 @@ def render(
     )
     sound = output.deliver(aid.process(at_level(read_sound(source), input_db_spl), fit))
     write_bytes(target, wav_bytes(sound.samples))
-    for note in notes_on(imported):
-        remark(note)
+    remark(*notes_on(imported))
     for ear, meter in sound.readings.items():
         if ear not in fit.tables:
             remark(f"The {ear} ear is silent: it is untested, or too deaf to be aided safely.")
@@ -222,3 +221,40 @@ def _setting(device: Device, changes: list[str]) -> Setting:
             )
         setting[control.name] = value
     return setting
+
+
+def gains(
+    file: Path,
+    which: Which = "",
+    quantity: Annotated[
+        str, typer.Option(metavar="Q", help="reig, reag or rear, where the file does not say.")
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Show what is read from a file of present gains, as insertion gain, and what is left out."""
+    if not (chosen := quantity_in(quantity)) and quantity:
+        raise InputError(f"--quantity {quantity}: give reig, reag or rear")
+    read = read_gains(file, which, chosen)
+    if chosen and read.names_quantity:
+        remark("The file says what its numbers are, so --quantity is not used.")
+    if as_json:
+        tables = {
+            "gain_db": _gains_by_ear(read.gains_db),
+            "target_db": _gains_by_ear(read.targets_db),
+        }
+        print_json(tables | {"skipped": read.skipped, "cautions": read.cautions})
+        return
+    for title, gains_db in (("Insertion gain", read.gains_db), ("Its target", read.targets_db)):
+        if gains_db:
+            header, *rows = gain_rows(gains_db)
+            typer.echo(f"{title}, in dB")
+            print_table(header, rows)
+    for note in notes_on(read):
+        typer.echo(note)
+
+
+def _gains_by_ear(gains_db: dict[Cell, float]) -> dict[str, dict[int, dict[int, float]]]:
+    nested: dict[str, dict[int, dict[int, float]]] = {}
+    for (ear, level, frequency_hz), gain_db in sorted(gains_db.items()):
+        nested.setdefault(ear, {}).setdefault(frequency_hz, {})[level] = gain_db
+    return nested

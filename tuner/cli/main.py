@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tuner.cli import fit, gains, hearing, sessions, simulate, study
+from tuner.cli import fit, hearing, sessions, simulate, study
 from tuner.cli.options import Data
 from tuner.errors import TunerError
 from tuner.version import __version__
@@ -19,7 +19,7 @@ for command in (
     sessions.sessions,
     sessions.export,
     hearing.audiogram,
-    gains.gains,
+    hearing.gains,
     hearing.prescribe,
     hearing.render,
 ):

@@ -25,8 +25,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
-def remark(text: str) -> None:
-    typer.echo(f"Note: {text}", err=True)
+def remark(*texts: str) -> None:
+    for text in texts:
+        typer.echo(f"Note: {text}", err=True)
 
 
 @contextmanager

@@ -33,18 +33,21 @@ def sessions(
     """List the stored sessions, or write their answers as one table."""
     from tuner.storage.store import Store
 
-    if table:
-        _write_table(data, table, identified)
-        if not as_json:
-            return
     found = []
     if reason := _why_no_records(data):
+        if table:
+            raise InputError(reason)
         remark(reason)
     else:
         with Store(data) as store:
+            if table:
+                from tuner.app.exporting import export_table
+
+                remark(str(export_table(store, table, identified=identified)))
             found = store.summaries()
     if as_json:
         print_json([summary.model_dump(mode="json") for summary in found])
+    if as_json or table:
         return
     print_table(
         ["Session", "Patient", "Started", "State", "Answers", "Verdict", "Listener"],
@@ -77,16 +80,6 @@ def export(
         raise InputError(f"There is no session {session!r}. {reason}")
     with Store(data) as store:
         write_export(store, store.stored_session(session).id, file, format_name)
-
-
-def _write_table(data: Path | None, path: Path, identified: bool) -> None:
-    from tuner.app.exporting import export_table
-    from tuner.storage.store import Store
-
-    if reason := _why_no_records(data):
-        raise InputError(reason)
-    with Store(data) as store:
-        remark(str(export_table(store, path, identified=identified)))
 
 
 def _why_no_records(data: Path | None) -> str | None:

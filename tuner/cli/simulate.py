@@ -141,11 +141,9 @@ def _with_files(
     if audiogram:  # An analyser's session holds one audiogram, however many sets of gains.
         imported = read_for_fitting(audiogram, "" if audiogram == gains else which, said)
         hearing = revised(hearing, audiogram=imported.audiogram)
-        for note in notes_on(imported):
-            remark(note)
+        remark(*notes_on(imported))
     if read:
-        for note in notes_on(read):
-            remark(note)
+        remark(*notes_on(read))
         tables = completed(read.gains_db)
         entered = latest(each for each in hearing.fittings if not each.is_from_tuner)
         if tables != {ear: each.gains[ear] for ear, each in entered.items()}:

@@ -1,5 +1,6 @@
 """Commands that run the experiments in docs/results.md."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -64,13 +65,12 @@ def choice_study(
     count = type_count(types, len(people), people[0].options.shape[-1])
     people = list(map(without_ties, people))
     study = ReplayStudy(people, source, approximation(posterior, people), folds, count, seed)
-    _make(output)
     if context.info_name == "prior":
-        _publish(prior.run(study), output)
+        _publish(lambda: prior.run(study), output)
     elif context.info_name == "speedup":
-        _publish(speedup.run(study, names or speedup.USUAL_CRITERIA), output)
+        _publish(lambda: speedup.run(study, names or speedup.USUAL_CRITERIA), output)
     else:
-        _publish(rankings.run(study, names or list(CRITERIA)), output)
+        _publish(lambda: rankings.run(study, names or list(CRITERIA)), output)
 
 
 for name, summary in _CHOICE_STUDIES.items():
@@ -97,8 +97,7 @@ def multitask(
         _say_how_read(known)
         values = Scaling.of(known.values).applied(known.values)
         rated = Ratings(values, known.ratings, known.places_among(known.people))
-    _make(output)
-    _publish(multitask.run(rated, file.name if file else "", seed), output)
+    _publish(lambda: multitask.run(rated, file.name if file else "", seed), output)
 
 
 @app.command()
@@ -106,8 +105,7 @@ def variational(output: Folder = _FOLDER, seed: Seed = 0) -> None:
     """Variational Bayes for a Gaussian’s mean and precision, beside the exact posterior."""
     from tuner.research.studies import variational
 
-    _make(output)
-    _publish(variational.run(seed), output)
+    _publish(lambda: variational.run(seed), output)
 
 
 @app.command()
@@ -115,8 +113,7 @@ def divergence(output: Folder = _FOLDER) -> None:
     """Forward and reverse KL for a factored approximation."""
     from tuner.research.studies import divergence
 
-    _make(output)
-    _publish(divergence.run(), output)
+    _publish(lambda: divergence.run(), output)
 
 
 @app.command()
@@ -131,8 +128,7 @@ def tuning(
     from tuner.research.studies import tuning
 
     names = _criteria(criteria) or list(CRITERIA)
-    _make(output)
-    _publish(tuning.run(names, listeners=listeners, answers=answers, seed=seed), output)
+    _publish(lambda: tuning.run(names, listeners=listeners, answers=answers, seed=seed), output)
 
 
 def _say_how_read(table: "Responses", ties: int = 0) -> None:
@@ -149,15 +145,13 @@ def _criteria(text: str | None) -> list[str]:
     return names
 
 
-def _make(folder: Path) -> None:
+def _publish(study: Callable[[], "Findings"], folder: Path) -> None:
     """Makes the output folder before the study runs, so that a mistyped path loses no work."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: cannot be made ({error.strerror}): choose another") from error
-
-
-def _publish(findings: "Findings", folder: Path) -> None:
+    findings = study()
     typer.echo(f"{findings.source}\n")
     print_table(findings.header, findings.rows)
     typer.echo()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tuner.hearing.audiology.cautions import cautions
+from tuner.hearing.dsp.output_stage import NOTICEABLE_LIMITING_DB
 from tuner.hearing.safety.calibration import OLD_AFTER_DAYS
 from tuner.reports import phrases
 from tuner.session import events as ev
@@ -14,8 +15,6 @@ from tuner.session.limits import changes
 from tuner.session.state import Session
 from tuner.session.trial import Role
 from tuner.session.verdict import Ending, Result
-
-_NOTICEABLE_LIMITING_DB = 1
 
 
 class Tone(StrEnum):
@@ -122,7 +121,7 @@ def _of_levels(session: Session, result: Result) -> Iterator[Concern]:
             f"The audiologist reversed “Too loud” {phrases.times(reversals)}, as a mistake."
         )
     if limited := sum(
-        any(reading.limited_db >= _NOTICEABLE_LIMITING_DB for reading in play.readings.values())
+        any(reading.limited_db >= NOTICEABLE_LIMITING_DB for reading in play.readings.values())
         for play in session.logged(ev.Played)
         if play.stretch.from_s == 0
     ):

@@ -1,4 +1,4 @@
-"""This module measures how attentively a patient answered."""
+"""This module measures how attentively a patient answered, and so whom a prior may learn from."""
 
 from dataclasses import dataclass
 from math import comb, log
@@ -8,7 +8,7 @@ from typing import Self
 from tuner.learning.search import SearchState
 from tuner.session.state import Session
 from tuner.session.trial import Role
-from tuner.session.verdict import Attention
+from tuner.session.verdict import Attention, Ending, Verdict
 
 _FEWEST_TO_JUDGE = 4
 _BIAS_SIGNIFICANCE = 0.05
@@ -16,6 +16,7 @@ _GUESSING_EVIDENCE = -log(6)
 """Answers are inconsistent if they are six times as likely from guessing as from listening."""
 SHOWN_EVIDENCE = log(2)
 """They show attention if they are twice as likely from listening as from guessing."""
+_FEWEST_ANSWERS = 5
 
 
 @dataclass(frozen=True)
@@ -63,3 +64,24 @@ def attention(session: Session, state: SearchState) -> Attention:
     if evidence <= _GUESSING_EVIDENCE and len(answers) >= _FEWEST_TO_JUDGE:
         return Attention.GUESSING
     return Attention.SHOWN if evidence >= SHOWN_EVIDENCE else Attention.IN_DOUBT
+
+
+def is_trustworthy(session: Session) -> bool:
+    """Say whether the session is finished, and has enough attentive answers to learn from."""
+    if session.result is None:
+        return False
+    consistency = Consistency.of(session)
+    enough = len(session.learned) >= _FEWEST_ANSWERS or session.result.ending is Ending.SETTLED
+    verdict = session.result.verdict
+    attentive = verdict in (Verdict.CONFIRMED, Verdict.KEEP_START) or not (
+        verdict is Verdict.INCONSISTENT or consistency.missed_twice
+    )
+    return enough and attentive and not consistency.side_biased
+
+
+def joins_population(session: Session) -> bool:
+    """Say whether the session teaches the clinic's population, for as long as its patient consents.
+
+    Without a calibration, a change in volume is relative to a level that nobody knows.
+    """
+    return session.calibrated and is_trustworthy(session)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from tuner.session.blind_check import WINS_NEEDED
 from tuner.session.protocol import MOST_PAIRS
 from tuner.session.state import Session
+from tuner.session.verdict import WINS_NEEDED
 from tuner.session.visits.goal import Goal
 
 _TYPICAL_PAIRS_PER_CONTROL = 5

@@ -1,15 +1,15 @@
 """The protocol says which event of a session comes next. It does no input or output."""
 
+from tuner.errors import TunerError
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.search import Search, SearchState
 from tuner.session import consistency, schedule
 from tuner.session import events as ev
-from tuner.session.blind_check import Score
 from tuner.session.limits import exposure
 from tuner.session.limits.changes import check_spoiled, start_too_loud
 from tuner.session.state import Session
 from tuner.session.trial import Role, Trial
-from tuner.session.verdict import Ending, Finding
+from tuner.session.verdict import Ending, Finding, Score
 from tuner.validation import revised
 
 MOST_PAIRS = 40
@@ -117,3 +117,13 @@ def _finding(session: Session, search: Search, ending: Ending) -> Finding:
         bounded=final.bounded,
         ending=ending,
     )
+
+
+def require_room(session: Session, search: Search) -> None:
+    """Raise if no pair is left, so that the audiologist can reverse a mistaken "Too loud"."""
+    if limit_fell(session) and no_room(session, search):
+        reverse = ", or reverse “Too loud” if it was pressed by mistake"
+        raise TunerError(
+            "The limit leaves nothing more to compare. Finish the session"
+            + (reverse if session.limit_history.presses else "")
+        )

@@ -182,10 +182,6 @@ class Setup(BaseModel, frozen=True):
             visit=visit,
         )
 
-    def without_raised_ceiling(self) -> Self:
-        precautions = revised(self.precautions, raised_ceiling_db_spl=None)
-        return revised(self, precautions=precautions)
-
     @property
     def topic(self) -> Topic:
         return Topic(

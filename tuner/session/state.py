@@ -9,16 +9,16 @@ from typing import Self, TypeVar
 
 from tuner.devices.delivery import Delivery
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.dsp.output_stage import Limits
 from tuner.hearing.safety.calibration import Calibration
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.estimate import Estimate
 from tuner.session import events as ev
-from tuner.session.blind_check import Score
 from tuner.session.limits.in_force import SessionLimits
 from tuner.session.setup import AidSetup, AsRecorded, Conditions, Setup
-from tuner.session.trial import Role, Trial, label
-from tuner.session.verdict import Finding, Result
+from tuner.session.trial import OPTION_NAMES, Role, Trial
+from tuner.session.verdict import Finding, Result, Score
 from tuner.session.visits.goal import Goal
 from tuner.validation import revised
 
@@ -58,7 +58,7 @@ class AnsweredTrial:
 
     @property
     def label(self) -> str:
-        return label(self.answer)
+        return "no difference" if self.choice is None else OPTION_NAMES[self.choice]
 
     @property
     def as_expected(self) -> bool:
@@ -99,11 +99,8 @@ class Session:
         started, *later = events
         if not isinstance(started, ev.Started):
             raise ProtocolError(f"a session cannot begin with {started.event}")
-        setup, conditions, limits = (
-            started.setup,
-            started.conditions,
-            SessionLimits.at_start(started),
-        )
+        setup, conditions = started.setup, started.conditions
+        limits = SessionLimits.at_start(started)
         delivery = setup.compared.delivery(setup.material, conditions)
         first = cls(started, (started,), setup, conditions, delivery, started.estimate, limits)
         return reduce(cls.after, later, first)
@@ -270,6 +267,11 @@ class Session:
     def answers(self) -> list[AnsweredPair]:
         """List the answers that the model may learn from."""
         return self.as_heard(self.learned)
+
+    @property
+    def best_fit(self) -> Fit:
+        """Give the result's fit or, until there is one, the estimate's."""
+        return self.result.fit if self.result else self.delivery.fit(self.estimate.setting)
 
     @property
     def estimates(self) -> list[Estimate]:

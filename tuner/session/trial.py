@@ -5,7 +5,6 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 from tuner.devices.options import Option
-from tuner.learning.answers import Answer
 
 OPTION_NAMES = "AB"
 
@@ -35,7 +34,3 @@ class Trial(BaseModel, frozen=True):
     """This says whether the model learns from the answer."""
     extra: bool = False
     """This says whether the model would have stopped, and the audiologist asked for more."""
-
-
-def label(answer: Answer) -> str:
-    return "no difference" if answer.preferred is None else OPTION_NAMES[answer.preferred]

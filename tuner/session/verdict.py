@@ -1,4 +1,4 @@
-"""A rule that is fixed beforehand says what may be concluded from a session."""
+"""Rules that are fixed beforehand decide the blind check, and what may be concluded from it."""
 
 from enum import Enum, StrEnum, auto
 
@@ -9,10 +9,35 @@ from tuner.devices.options import Option
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.safety.ear_range import Edge
 from tuner.learning.estimate import Estimate, Favourites
-from tuner.session.blind_check import RULE_IN_WORDS, Score
 
 FEWEST_FOR_A_VERDICT = 10
 """A session that is cut short with fewer answers says nothing, unless its check was decided."""
+WINS_NEEDED = (5, 8)
+"""These many wins confirm the result with no loss, and with one. A coin passes 21 times in 512."""
+RULE_IN_WORDS = "5 to 0, or 8 to 1"
+_MOST_TIES = 6
+"""A patient who keeps having no preference ends the check here, unconfirmed."""
+
+
+class Score(BaseModel, frozen=True):
+    """The score counts the result's wins, losses and ties in the blind check."""
+
+    wins: int = 0
+    losses: int = 0
+    ties: int = 0
+
+    @property
+    def pairs(self) -> int:
+        return self.wins + self.losses + self.ties
+
+    @property
+    def confirms(self) -> bool:
+        return self.losses < len(WINS_NEEDED) and self.wins >= WINS_NEEDED[self.losses]
+
+    @property
+    def decided(self) -> bool:
+        """Say whether the result is confirmed, or no longer can be. The check stops there."""
+        return self.confirms or self.losses >= len(WINS_NEEDED) or self.ties >= _MOST_TIES
 
 
 class Ending(StrEnum):

@@ -175,11 +175,8 @@ class SimulatedPatient:
 
     def choose(self, session: Session) -> Answer:
         """Answer the pending trial. An earlier result moves the start, but not the ideal."""
-        delivery, visit, within = (
-            session.delivery,
-            session.setup.visit,
-            session.conditions.fitting_range,
-        )
+        delivery, visit = session.delivery, session.setup.visit
+        within = session.conditions.fitting_range
         assert session.pending
         assert isinstance(delivery, Delivery)
         origin = within.reference if within else session.setup.compared.worn

@@ -333,10 +333,7 @@ def _keep_if_pressed(
     worn: tuple[fittings.Fitting, ...] = ()
     with replaced.past_damage():
         worn = fittings.read(replaced.sql, row["id"])
-    new.executemany(
-        "INSERT INTO fittings (patient, body) VALUES (?, ?)",
-        [(patient_id, each.model_dump_json()) for each in worn],
-    )
+    fittings.add(new, patient_id, worn)
     carried.facts[Fact.PRESS].append(code)
     carried.added.append(code)
 

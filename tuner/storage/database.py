@@ -3,13 +3,14 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from tuner.errors import StoreError
 from tuner.storage.binding import sqlite3
 from tuner.storage.connection import connect, interruptible, is_locked
-from tuner.storage.faults import IN_USE, DamagedError, explained
+from tuner.storage.faults import IN_USE, DamagedError, cause, explained
+from tuner.storage.own_files import LOCK
 from tuner.storage.upgrades import upgrade
 
 _SMALLEST_STORE_BYTES = 512
@@ -112,3 +113,27 @@ def _is_on_windows_share(path: Path) -> bool:
     The real path of a file on a mapped drive begins with its server's name.
     """
     return PureWindowsPath(os.path.realpath(path)).drive.startswith("\\\\")
+
+
+@contextmanager
+def only_instance(folder: Path) -> Iterator[None]:
+    """Keep a second window from opening the store. Commands work on, as they take no lock.
+
+    This holds SQLite's lock on an empty file, which the system frees however the process ends.
+    """
+    path = folder / LOCK
+    create_private(path)
+    with ExitStack() as held:
+        try:
+            connection = held.enter_context(closing(connect(path, waits=False)))
+            connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
+        except sqlite3.DatabaseError as error:
+            if cause(error) == sqlite3.SQLITE_BUSY:
+                raise StoreError(
+                    f"Tuner is already open on the records in {folder}: "
+                    "use that window, or close it first"
+                ) from error
+            raise StoreError(
+                f"{path} cannot be locked: it holds no records, so delete it and start again"
+            ) from error
+        yield

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from tuner.errors import DiskError, InputError, StoreError, TunerError
 from tuner.session import events as ev
-from tuner.session.membership import joins_population
+from tuner.session.consistency import joins_population
 from tuner.session.state import Session
 from tuner.storage import (
     backups,

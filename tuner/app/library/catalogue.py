@@ -9,8 +9,7 @@ from threading import Event
 
 from tuner.app.library.goals import bundled_goal_files, read_goal
 from tuner.app.library.intake import Intake
-from tuner.app.library.languages import Languages
-from tuner.app.library.wording import Wording
+from tuner.app.library.wording import Languages, Wording
 from tuner.audio.stimuli.sounds import Sound, SoundKind, bundled_clips, bundled_sounds
 from tuner.bundled import resource
 from tuner.devices.device import Device, bundled_devices, load_device

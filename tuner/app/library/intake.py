@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from threading import Event
 
-from tuner.app.library.segmentation import excerpts_of
+import numpy as np
+
 from tuner.errors import InputError, unless_cancelled
 from tuner.hearing.dsp.conditioning import has_dead_channel, live_channels, without_long_silences
-from tuner.hearing.levels import RATE_HZ, Samples
+from tuner.hearing.levels import RATE_HZ, Samples, rms_db
 from tuner.readers.sounds import clip_bytes, clip_name, read_stimulus
 
 MOST_EXCERPTS = 48
 _SHORTEST_S, _SHORTEST_NOISE_S = 2, 6
 _RECORDING_S = (1, 15)
+EXCERPT_S = 4
+_BLOCK_FRAMES = RATE_HZ // 20
+_LEEWAY_BLOCKS = 10
+_PAUSE_DB = 15
+"""A piece this far under the loudest is mostly a pause."""
 
 
 class Intake:
@@ -33,7 +39,7 @@ class Intake:
                 self._surplus.append(path)
                 continue
             try:
-                pieces = excerpts_of(self._sound(path, _SHORTEST_S))
+                pieces = _excerpts_of(self._sound(path, _SHORTEST_S))
             except InputError as error:
                 if not paths[1:]:
                     raise
@@ -93,3 +99,15 @@ class Intake:
 
 def _names(paths: Sequence[Path]) -> str:
     return ", ".join(path.name for path in paths)
+
+
+def _excerpts_of(sound: Samples) -> list[Samples]:
+    """Cut a sound into pieces of about 4 s, at quiet moments so as to fall between words."""
+    blocks = len(sound) // _BLOCK_FRAMES
+    energy = np.square(sound[: blocks * _BLOCK_FRAMES]).reshape(blocks, -1).sum(axis=1)
+    count = max(round(len(sound) / RATE_HZ / EXCERPT_S), 1)
+    earliest = np.arange(1, count) * blocks // count - _LEEWAY_BLOCKS
+    cuts = [first + energy[first:][: 2 * _LEEWAY_BLOCKS].argmin() + 0.5 for first in earliest]
+    pieces = np.split(sound, [round(cut * _BLOCK_FRAMES) for cut in cuts])
+    loudest_db = max(map(rms_db, pieces))
+    return [piece for piece in pieces if rms_db(piece) > loudest_db - _PAUSE_DB]

@@ -1,7 +1,8 @@
-"""This module loads the words that the patient reads, which have a file for each language."""
+"""The words that the patient reads have a file for each language, bundled or the clinic's own."""
 
 import re
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,10 +12,15 @@ from tuner.bundled import resource
 from tuner.devices.definition import parse_toml
 from tuner.errors import naming
 from tuner.readers.files import read_bytes
+from tuner.reports.phrases import counted
 from tuner.reports.printed.plain_words import HomeWords
+from tuner.storage.library import LibraryStore
 from tuner.validation import validated
 
 ENGLISH = "English"
+_KIND = "wording"
+_CLINICS_DEFAULT = "wording"
+"""A file that names no language is stored under this name, as every file of format 1 was."""
 
 
 def _holding(*blanks: str) -> AfterValidator:
@@ -113,3 +119,47 @@ def read_translation(path: Path) -> str:
         content = read_bytes(path, most_mb=1)
         validated(Wording, **_english() | parse_toml(content))
     return content.decode("utf-8-sig")
+
+
+@dataclass(frozen=True)
+class Language:
+    title: str
+    translation: str
+    """This is the text of the language's file."""
+    caution: str = ""
+
+    @property
+    def wording(self) -> Wording:
+        return load_wording(self.translation)
+
+
+@dataclass(frozen=True)
+class Languages:
+    library_store: LibraryStore
+
+    def by_name(self) -> dict[str, Language]:
+        unreviewed = "translated by a language model, and not reviewed"
+        bundled = {
+            name: Language(name, text, "" if name == ENGLISH else unreviewed)
+            for name, text in bundled_translations().items()
+        }
+        own = self.library_store.bodies(_KIND)
+        return bundled | {name: _own_language(name, text) for name, text in own.items()}
+
+    def resolve(self, name: str | None) -> str:
+        """Give this name, or the clinic's default if none was chosen or it has been removed."""
+        offered = self.by_name()
+        return next(each for each in (name, _CLINICS_DEFAULT, ENGLISH) if each and each in offered)
+
+    def add(self, path: Path) -> None:
+        translation = read_translation(path)
+        name = language_named(translation) or _CLINICS_DEFAULT
+        name += " (own)" * (name in bundled_translations())
+        self.library_store.put(_KIND, name, translation, {})
+
+
+def _own_language(name: str, translation: str) -> Language:
+    title = "The clinic’s own wording" if name == _CLINICS_DEFAULT else name
+    missing = len(left_in_english(translation))
+    caution = f"{counted(missing, 'line')} left in English" if missing else ""
+    return Language(title, translation, caution)

@@ -5,22 +5,40 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from tuner.app.running.level_search import start_passage
+import numpy as np
+
 from tuner.app.running.presenter import Playlist
 from tuner.app.running.sitting import Sitting
-from tuner.hearing.dsp.output_stage import LimitedSound
+from tuner.app.running.view import Sounding
+from tuner.audio.stimuli.protocol import Stimuli
+from tuner.hearing.audiology.audiogram import CHANNELS
+from tuner.hearing.dsp.output_stage import LimitedSound, Limits, OutputStage
 from tuner.hearing.dsp.switching import LimitedOptions
+from tuner.hearing.levels import Samples, amplitude, loudest_db
+from tuner.hearing.safety import uncalibrated
 from tuner.session import events as ev
 from tuner.session import protocol
 from tuner.session.limits import exposure
+from tuner.session.setup import Setup
 from tuner.session.verdict import Ending
 
 
-class TrialPlaylist(Playlist):
+class _SittingPlaylist(Playlist):
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+
+    def sounding(self, option: int, sound: LimitedSound | None) -> None:
+        self._sitting.show(sounding=Sounding(None, sound.readings) if sound else None)
+
+    def played(self, play: ev.Played) -> None:
+        self._sitting.commit(play)
+
+
+class TrialPlaylist(_SittingPlaylist):
     """The pending trial plays until each of its options has been heard."""
 
     def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
+        super().__init__(sitting)
         self._rendered: tuple[object, LimitedOptions] | None = None
         self._unlocked_at_s = 0.0
 
@@ -51,7 +69,7 @@ class TrialPlaylist(Playlist):
         return options
 
     def sounding(self, option: int, sound: LimitedSound | None) -> None:
-        self._sitting.show_sounding(option, sound)
+        self._sitting.show(sounding=Sounding(option, sound.readings) if sound else None)
 
     def played(self, play: ev.Played) -> None:
         locked = not self._sitting.session.heard
@@ -68,11 +86,8 @@ class TrialPlaylist(Playlist):
         return session.still_to_hear_s(option) if session.unheard == [option] else math.inf
 
 
-class StartPlaylist(Playlist):
+class StartPlaylist(_SittingPlaylist):
     """On a calibrated output, the start's loudest passage plays once before any pair."""
-
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
 
     def options(self) -> LimitedOptions | None:
         safeguards, session = self._sitting.check(), self._sitting.session
@@ -94,24 +109,57 @@ class StartPlaylist(Playlist):
         self._sitting.commit(offered)
         return options
 
-    def sounding(self, option: int, sound: LimitedSound | None) -> None:
-        self._sitting.show_sounding(None, sound)
 
-    def played(self, play: ev.Played) -> None:
-        self._sitting.commit(play)
-
-
-class LevelPlaylist(Playlist):
+class LevelPlaylist(_SittingPlaylist):
     """A passage plays once at a level that is being tried. It is not recorded."""
 
     def __init__(self, sitting: Sitting, passage: LimitedOptions) -> None:
-        self._sitting, self._passage = sitting, passage
+        super().__init__(sitting)
+        self._passage = passage
 
     def options(self) -> LimitedOptions:
         return self._passage
 
-    def sounding(self, option: int, sound: LimitedSound | None) -> None:
-        self._sitting.show_sounding(None, sound)
-
     def played(self, play: ev.Played) -> None:
         pass
+
+
+def start_passage(stimuli: Stimuli, setup: Setup, lowered_db: float = 0) -> Samples:
+    """Give the start's loudest passage, on which the patient judges its level."""
+    start, loudest = setup.compared.start, sorted(set(stimuli.forecast.loudest_excerpt.values()))
+    excerpts = [stimuli.pressure(stimuli.start, start, each, lowered_db) for each in loudest]
+    return uncalibrated.loudest_passage(excerpts, start.listening)
+
+
+class LevelSearch:
+    """This search plays the start's loudest passage to the patient, at one level after another."""
+
+    def __init__(self, stimuli: Stimuli, setup: Setup) -> None:
+        self._stimuli, self._start = stimuli, start_passage(stimuli, setup)
+        self._tried_dbfs = uncalibrated.FIRST_DBFS
+        self.at_highest = False
+        self.level_dbfs: float | None = None
+        """This level may be accepted: it was heard whole, or is softer than one that was."""
+
+    def step(self, steps: int, limits: Limits, highest_dbfs: float) -> LimitedOptions:
+        """Give the passage at the next level. No step goes up from a level that was not heard."""
+        change_db = steps * uncalibrated.STEP_DB
+        if steps < 0:
+            self._tried_dbfs = max(self._tried_dbfs + change_db, uncalibrated.SOFTEST_DBFS)
+        elif self.level_dbfs is not None:
+            self._tried_dbfs = self.level_dbfs + change_db
+        self._tried_dbfs = min(self._tried_dbfs, highest_dbfs)
+        self.at_highest = self._tried_dbfs == highest_dbfs
+        self.level_dbfs = self.level_dbfs and min(self.level_dbfs, self._tried_dbfs)
+        return LimitedOptions.of(self.output(self._tried_dbfs, limits), self._passage(limits))
+
+    def note_heard(self) -> None:
+        self.level_dbfs = self._tried_dbfs
+
+    def output(self, level_dbfs: float, limits: Limits) -> OutputStage:
+        return uncalibrated.output(self._stimuli.forecast, level_dbfs, limits)
+
+    def _passage(self, limits: Limits) -> Samples:
+        """After "Too loud" the start may pass the limit. It is then heard at the limit."""
+        room_db = [limits[ear].loudest_db_spl for ear in CHANNELS] - loudest_db(self._start)
+        return self._start * amplitude(np.minimum(room_db, 0)).astype(np.float32)

@@ -11,9 +11,7 @@ from threading import Event
 from typing import Self
 
 from tuner.app.plan import SessionPlan
-from tuner.app.running import guard
-from tuner.app.running.level_search import LevelSearch
-from tuner.app.running.playlists import LevelPlaylist, StartPlaylist, TrialPlaylist
+from tuner.app.running.playlists import LevelPlaylist, LevelSearch, StartPlaylist, TrialPlaylist
 from tuner.app.running.sitting import Sitting
 from tuner.app.running.view import SessionView, Stage
 from tuner.app.station.audio_output import AudioOutput
@@ -46,7 +44,9 @@ _START_TOO_LOUD = (
 class Runner:
     def __init__(self, store: Store, stored: StoredSession, audio_output: AudioOutput) -> None:
         self._store, self._audio_output = store, audio_output
-        self._sitting = Sitting(store, stored, audio_output)
+        self.observer: Callable[[SessionView], None] = lambda view: None
+        """This is called with each new view, on the thread of the action."""
+        self._sitting = Sitting(store, stored, audio_output, lambda view: self.observer(view))
         self._trial = TrialPlaylist(self._sitting)
         self._level_search: LevelSearch | None = None
         self._introduced = False
@@ -76,10 +76,8 @@ class Runner:
         cls, store: Store, session_id: str, player: Player, station: Path | None = None
     ) -> Self:
         """Reopen this session's visit where it stopped, which may be between two goals."""
-        stored_sessions, audio_output = (
-            store.visit(session_id),
-            AudioOutput(player, station or store.folder),
-        )
+        stored_sessions = store.visit(session_id)
+        audio_output = AudioOutput(player, station or store.folder)
         last = stored_sessions[-1].session
         if last.state is State.OPEN:
             return cls(store, stored_sessions[-1], audio_output)
@@ -88,9 +86,8 @@ class Runner:
         setup = next_goal.next_setup(
             [each.session for each in stored_sessions], stored_sessions[0].id
         )
-        setup = guard.with_ceiling_now(
-            setup, last, Station.load(audio_output.folder).ceiling_db_spl
-        )
+        ceiling_db_spl = Station.load(audio_output.folder).ceiling_db_spl
+        setup = changes.with_ceiling_now(setup, last, ceiling_db_spl)
         plan = SessionPlan.of(store, store.patient_of(session_id), setup, audio_output)
         plan.require_possible()
         return cls(store, plan.begin(store), audio_output)
@@ -113,15 +110,6 @@ class Runner:
     @property
     def view(self) -> SessionView:
         return self._sitting.view
-
-    @property
-    def observer(self) -> Callable[[SessionView], None]:
-        """This is called with each new view, on the thread of the action."""
-        return self._sitting.observer
-
-    @observer.setter
-    def observer(self, observer: Callable[[SessionView], None]) -> None:
-        self._sitting.observer = observer
 
     @property
     def session(self) -> Session:
@@ -224,7 +212,7 @@ class Runner:
                     self._sitting.follow_limit()
                     if not was_too_loud and changes.start_too_loud(self.session, self._search):
                         raise TunerError(_START_TOO_LOUD)
-                    guard.require_room(self.session, self._search)
+                    protocol.require_room(self.session, self._search)
                     if self.view.stage is Stage.PAIRS:
                         self._present()
 

@@ -7,9 +7,8 @@ from typing import Any
 from tuner.app import planning
 from tuner.app.history import SafeguardsReader
 from tuner.app.library.catalogue import Library
-from tuner.app.running import guard
 from tuner.app.running.presenter import Presenter
-from tuner.app.running.view import SessionView, Sounding, Stage
+from tuner.app.running.view import SessionView, Stage
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.connection import Connection
@@ -18,7 +17,7 @@ from tuner.app.stimuli import stimuli_of
 from tuner.audio.stimuli.protocol import Stimuli
 from tuner.errors import DiskError, TunerError
 from tuner.hearing.audiology.fit import Fit
-from tuner.hearing.dsp.output_stage import ROUNDING_DB, LimitedSound
+from tuner.hearing.dsp.output_stage import ROUNDING_DB
 from tuner.hearing.safety import uncalibrated
 from tuner.hearing.safety.fitting_range import SAME_DB
 from tuner.learning.search import Search
@@ -36,14 +35,19 @@ _LEVEL_LAPSED = "“Too loud” was pressed since this level was set. Continue t
 class Sitting:
     """An event is committed before any view shows it."""
 
-    def __init__(self, store: Store, stored: StoredSession, audio_output: AudioOutput) -> None:
-        self._store, self._audio_output = store, audio_output
+    def __init__(
+        self,
+        store: Store,
+        stored: StoredSession,
+        audio_output: AudioOutput,
+        publish: Callable[[SessionView], None],
+    ) -> None:
+        self._store, self._audio_output, self._publish = store, audio_output, publish
         self._safeguards, session = SafeguardsReader(store), stored.session
         self.stimuli, self.search = self._prepared(session)
         favourites = protocol.search_state(session, self.search).favourites
         wording = Library(store.library_store).wording(session.setup.language)
         self.view = SessionView(stored, Stage.PAUSED, wording, favourites)
-        self.observer: Callable[[SessionView], None] = lambda view: None
         self.presenter: Presenter | None = None
         self.level: ev.LevelSet | None = None
         """This is the level on the presenter's connection, once it has been set."""
@@ -66,14 +70,11 @@ class Sitting:
 
     def show(self, **changes: Any) -> None:
         self.amend(**changes)
-        self.observer(self.view)
-
-    def show_sounding(self, option: int | None, sound: LimitedSound | None) -> None:
-        self.show(sounding=Sounding(option, sound.seconds, sound.readings) if sound else None)
+        self._publish(self.view)
 
     def connect(self) -> Connection:
         connection = self._audio_output.connect(self._store.patient_of(self.view.stored.id))
-        guard.require_suitable(connection, self.session)
+        connection.require_suitable(self.session.calibrated)
         if self.presenter is None or connection != self.presenter.connection:
             self.presenter, self.level = Presenter(self._audio_output, connection), None
         return connection
@@ -86,8 +87,6 @@ class Sitting:
         """This runs before every pass through a sound. It raises if nothing may be played."""
         assert self.presenter
         self.presenter.require_unchanged()
-        station = Station.load(self._audio_output.folder)
-        guard.require_same_calibration(self.presenter.connection, station)
         safeguards, session = self.follow_limit(), self.session
         safeguards.require_limit_known(session.setup, session.calibrated)
         safeguards.require_still_worn(session.setup.compared.worn, self.view.stored.visit)
@@ -116,13 +115,15 @@ class Sitting:
         ceiling_db_spl = Station.load(self._audio_output.folder).ceiling_db_spl
         presenter = self.presenter
         calibration = presenter.connection.calibration if presenter else session.calibration
-        facts = (self.stimuli.forecast, safeguards, calibration, ceiling_db_spl)
-        if lowered := guard.lowering(session, self.search, *facts):
+        setup = changes.with_ceiling_now(session.setup, session, ceiling_db_spl)
+        now = safeguards.headroom(setup, self.stimuli.forecast, calibration, ceiling_db_spl)
+        raised_db_spl = calibration and setup.precautions.raised_ceiling_db_spl
+        if lowered := changes.lowering(session, self.search, now, raised_db_spl or ceiling_db_spl):
             self.change_limit(lowered)
         return safeguards
 
     def take_next(self) -> None:
-        guard.require_room(self.session, self.search)
+        protocol.require_room(self.session, self.search)
         step = protocol.next_step(self.session, self.search)
         self.take(step)
         if isinstance(step, ev.CheckBegan):

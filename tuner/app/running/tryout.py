@@ -7,11 +7,9 @@ from threading import Event
 
 from tuner.app import review
 from tuner.app.history import SafeguardsReader
-from tuner.app.running import guard
 from tuner.app.running.presenter import Playlist, Presenter
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import SOFT_DBFS, AudioOutput
-from tuner.app.station.settings import Station
 from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.route import Destination
 from tuner.errors import InputError, TunerError
@@ -23,7 +21,7 @@ from tuner.hearing.safety.ear_range import Edge
 from tuner.reports.report import Report
 from tuner.session import events as ev
 from tuner.session import excerpts
-from tuner.session.limits import exposure, too_loud
+from tuner.session.limits import changes, exposure, too_loud
 from tuner.storage.store import Store, StoredSession
 
 MOST_PASSES = 20
@@ -84,7 +82,7 @@ class Tryout:
             return
         stored = self.stored
         connection = self._audio_output.connect(self._store.patient_of(stored.id))
-        guard.require_suitable(connection, stored.session)
+        connection.require_suitable(stored.session.calibrated)
         soft = not stored.session.calibrated and connection.destination != self._level_set_on
         self._presenter = presenter = Presenter(self._audio_output, connection)
         try:
@@ -159,9 +157,7 @@ class _Loop(Playlist):
 
     def options(self) -> LimitedOptions:
         session, connection = self._stored.session, self._presenter.connection
-        self._presenter.require_unchanged()
-        station = Station.load(self._store.folder)
-        guard.require_same_calibration(connection, station)
+        ceiling_db_spl = self._presenter.require_unchanged().ceiling_db_spl
         safeguards = self._safeguards.of_session(self._stored)
         safeguards.require_limit_known(session.setup, session.calibrated)
         safeguards.require_dose_left()
@@ -169,9 +165,8 @@ class _Loop(Playlist):
             self._commit(ev.Rested(reason="dose"))
             raise TunerError(_HALF_DOSE)
 
-        now = guard.headroom_now(
-            session, self._start, safeguards, connection.calibration, station.ceiling_db_spl
-        )
+        setup = changes.with_ceiling_now(session.setup, session, ceiling_db_spl)
+        now = safeguards.headroom(setup, self._start, connection.calibration, ceiling_db_spl)
         output = self._output(strictest(now.limits, session.limits), safeguards)
         changed = self._options is None or self._options.output != output
         if self._options is None or changed:

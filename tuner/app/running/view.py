@@ -29,7 +29,6 @@ class Sounding:
     """This is the sound now playing. Its option is ``None`` while the level is being found."""
 
     option: int | None
-    seconds: float
     readings: dict[Ear, LevelReading]
 
 

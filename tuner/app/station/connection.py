@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from tuner.app.station.settings import Confirmation, Station
 from tuner.audio.playback.route import Destination, Route
-from tuner.errors import AudioError
+from tuner.errors import AudioError, InputError
 from tuner.hearing.safety.calibration import Calibration
 
 
@@ -72,6 +72,20 @@ class Connection:
             raise AudioError(self.fault)
         if self.calibration and self.needs_confirmation:
             raise UnconfirmedError(self, self.calibration)
+
+    def require_suitable(self, calibrated: bool) -> None:
+        """Refuse an unsuitable output. A session stays calibrated, or uncalibrated, to its end."""
+        if calibrated and not self.calibration:
+            raise AudioError(
+                f"This session needs a calibrated output, and {self.output_name} is not: "
+                "choose another or calibrate it, on the Station page"
+            )
+        if self.calibration and not calibrated:
+            raise InputError(
+                f"This session’s level was set by ear, and {self.output_name} is now calibrated. "
+                "Start a new session, so that the ceiling and the dose apply"
+            )
+        self.require_ready()
 
 
 class UnconfirmedError(AudioError):

@@ -15,7 +15,6 @@ from threading import Event
 from typing import Any
 
 from tuner.audio.playback import host, outputs
-from tuner.audio.playback.buffer_clock import BufferClock
 from tuner.audio.playback.mix import Mix
 from tuner.audio.playback.player import Playback
 from tuner.audio.playback.route import Destination
@@ -33,6 +32,8 @@ _TAIL_S = 0.05
 _STALL_TIMEOUT_S = 2.0
 _CLOSE_TIMEOUT_S = 0.5
 _POLL_S = 0.02
+_SLOWEST_CLOCK = 0.99
+"""A sound card may play a little slower than the computer counts. That must not add up to a gap."""
 
 
 @dataclass
@@ -154,3 +155,24 @@ def opened(sd: Any, output_name: str, fill: Callable[..., None]) -> Iterator[Any
     finally:
         stream.abort(ignore_errors=True)
         stream.close(ignore_errors=True)
+
+
+class BufferClock:
+    """An estimate of when a stream's buffer has run dry, because WASAPI never says so.
+
+    The buffer empties as time passes, and each callback puts its frames back.
+    """
+
+    def __init__(self, length_s: float) -> None:
+        self._length_s = length_s
+        self._empty_s = 0.0
+        self._called_at_s: float | None = None
+
+    def ran_dry(self, now_s: float, frames: int) -> bool:
+        """Count a callback for these frames, and say whether it came too late."""
+        if self._called_at_s is not None:
+            self._empty_s += (now_s - self._called_at_s) * _SLOWEST_CLOCK
+        self._called_at_s = now_s
+        late = self._empty_s > self._length_s
+        self._empty_s = max(min(self._empty_s, self._length_s) - frames / RATE_HZ, 0)
+        return late

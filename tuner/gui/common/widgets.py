@@ -46,6 +46,7 @@ class Button(QPushButton):
         self, text: str, action: Callable[[], object], role: str = "", keys: str = ""
     ) -> None:
         super().__init__(autoDefault=True)
+        self.setCheckable(role in ("tab", "goal", "play"))
         self.setText(text)
         self.setProperty("role", role)
         self.clicked.connect(lambda: action())
@@ -122,10 +123,10 @@ class Scroll(QScrollArea):
 
 
 class Notice(Label):
-    """A message across the top of the window. With nothing to say it is hidden."""
+    """A message, which by default is a warning. With nothing to say it is hidden."""
 
-    def __init__(self) -> None:
-        super().__init__(role="warning", wrap=True)
+    def __init__(self, role: str = "warning") -> None:
+        super().__init__(role=role, wrap=True)
         self.hide()
 
     def say(self, message: str) -> None:

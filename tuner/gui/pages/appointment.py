@@ -67,8 +67,6 @@ class AppointmentPage(QWidget):
         self._preparing = panel(row(Label(_PREPARING), Bar(_PREPARING, highest=0), self.cancel))
 
         self._steps = Pages(self.audiogram, self.fit, self.goal, self.listen, self.result)
-        for tab in self.tabs:
-            tab.setCheckable(True)
         self._tab_bar = panel(row(*self.tabs, spacing=2))
         onward = (self._preparing, self.resume_visit, self.next)
         self._footer = panel(row(self.side_by_side, None, *onward))

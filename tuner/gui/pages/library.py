@@ -73,18 +73,20 @@ class LibraryPage(QWidget):
         self._open_patient = open_patient
         self._notice = notice
         self._files = Files(self)
-        device_file = bundled_devices()["hearing-aid"]
-        self.add_goal = Button("Add a goal…", self._add_goal)
+        library, device_file = self._library, bundled_devices()["hearing-aid"]
+        self.add_goal = Button("Add a goal…", partial(self._add_toml, "goal", library.add_goal))
         self.save_goal = Button("Save a copy…", self._copy_goal)
         self.play = Button("Play, softly", self._play)
         self.playing = NowPlaying(controller)
-        self.add_device = Button("Add…", self._add_device)
+        self.add_device = Button("Add…", partial(self._add_toml, "device", library.add_device))
         self.add_recordings = Button("Add…", self._ask_for_recordings)
         self.add_example = Button("Add the example", partial(self._add_set, example_recordings()))
         self.add_sound = {
             kind: Button(f"Add {kind}…", partial(self._add_sound, kind)) for kind in SoundKind
         }
-        self.add_wording = Button("Add…", self._add_wording)
+        self.add_wording = Button(
+            "Add…", partial(self._add_toml, "language", library.languages.add)
+        )
         self.save_wording = Button("Save a copy…", self._copy_language)
         self.add_device.setAccessibleName("Add a device")
         self.add_recordings.setAccessibleName("Add a recording set")
@@ -154,17 +156,13 @@ class LibraryPage(QWidget):
         self._notice.say("")
         self.playing.play(play)
 
-    def _add_goal(self) -> None:
-        if path := self._files.to_open("Add a goal", _TOML):
-            self._change("Reading the goal…", lambda _: self._library.add_goal(path))
+    def _add_toml(self, what: str, add: Callable[[Path], None]) -> None:
+        if path := self._files.to_open(f"Add a {what}", _TOML):
+            self._change(f"Reading the {what}…", lambda _: add(path))
 
     def _copy_goal(self) -> None:
         name = self.cards[EntryKind.GOAL].selected
         self._copy(f"{name}.toml", bundled_goal_files()[name].read_bytes())
-
-    def _add_device(self) -> None:
-        if path := self._files.to_open("Add a device", _TOML):
-            self._change("Reading the device…", lambda _: self._library.add_device(path))
 
     def _ask_for_recordings(self) -> None:
         if path := self._files.to_open("Open the set’s table", "Tables (*.csv *.tsv *.txt *.xlsx)"):
@@ -176,10 +174,6 @@ class LibraryPage(QWidget):
     def _add_sound(self, kind: SoundKind) -> None:
         if paths := self._files.several_to_open(f"Add {kind}", _SOUNDS):
             self._change(f"Copying the {kind}…", partial(self._library.add_sound, kind, paths))
-
-    def _add_wording(self) -> None:
-        if path := self._files.to_open("Add a language", _TOML):
-            self._change("Reading the wording…", lambda _: self._library.languages.add(path))
 
     def _copy_language(self) -> None:
         with self._notice.catching():

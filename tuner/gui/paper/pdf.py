@@ -30,7 +30,6 @@ from PySide6.QtGui import (
 from tuner.gui.common.theme import LIGHT
 from tuner.gui.plots.drawing import Drawing
 from tuner.reports.charts.chart import Chart
-from tuner.reports.charts.figures import Figures
 from tuner.reports.printed.document import Document
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
@@ -54,12 +53,8 @@ def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(15, 12, 15, 10), QPageLayout.Unit.Millimeter)
 
-    figures = {each.stored.id: Figures.of(each) for each in visit.reports}
-    shown = [figures[visit.reports[0].stored.id].audiogram]
-    for programme in visit.programmes:
-        shown += figures[programme.reports[0].stored.id].speech_maps
-    pictures = {figure.name: _picture(figure.chart) for figure in shown}
-    document = Document(visit, LIGHT, figures)
+    document = Document(visit, LIGHT)
+    pictures = {name: _picture(chart) for name, chart in document.charts.items()}
     sections = [_Section(html, writer, pictures) for html in document.sections()]
     sections.append(_Section(document.patients_page(words), writer, {}))
     sections[-1].shrink_to_one_page()

@@ -1,6 +1,8 @@
 """Starts Qt, for the app, the demo, or a PDF alone."""
 
+import ctypes
 import os
+import platform
 import signal
 import sys
 import tempfile
@@ -22,20 +24,20 @@ from tuner.gui.pages.patients.backup_bar import choose_backup, passphrase_of, re
 from tuner.gui.paper.pdf import report_pdf
 from tuner.gui.shell.demo import AnyPlayer, Demo, DemoOffer
 from tuner.gui.shell.error_handler import error_handler
-from tuner.gui.shell.heap import share_one_heap
 from tuner.gui.shell.main_window import MainWindow
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
 from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.storage import backups, keychain, passphrases
 from tuner.storage.connection import is_locked, is_plain
+from tuner.storage.database import only_instance
 from tuner.storage.faults import DamagedError
-from tuner.storage.lock import only_instance
 from tuner.storage.own_files import data_folder
 from tuner.storage.store import FILE_NAME, Store
 
 _CANNOT_START = "Tuner cannot start"
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+_M_ARENA_MAX = -8
 
 
 def run_app(folder: Path | None) -> int:
@@ -172,3 +174,13 @@ def _tell_desktop_user(error: StoreError) -> None:
     already_told = isinstance(error, DamagedError)
     if not (has_terminal or already_told) and _can_ask():
         dialogs.tell(None, _CANNOT_START, f"{error}.")
+
+
+def share_one_heap() -> None:
+    """Keep the app's memory in one heap. Call this before any thread starts.
+
+    glibc gives each thread a heap of its own, and each would keep the memory of the largest sound
+    that was ever rendered in it.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -150,7 +150,6 @@ class MainWindow(QWidget):
     def _tab(self, text: str, page: QWidget) -> Button:
         keys = f"Ctrl+{len(self._tabs) + 1}"
         tab = self._tabs[page] = Button(text, lambda: self._show_page(page), "tab", keys)
-        tab.setCheckable(True)
         return tab
 
     def _follow(self, view: SessionView) -> None:

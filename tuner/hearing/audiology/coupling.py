@@ -24,15 +24,6 @@ class Coupling(StrEnum):
     VENTED = "vented"
     CLOSED = "closed"
 
-    @property
-    def floor_db(self) -> Floats:
-        """This is the least gain at each of the gain table's frequencies."""
-        return _range_db(self)[0]
-
-    @property
-    def ceiling_db(self) -> Floats:
-        return _range_db(self)[1]
-
     def delivered_db(self, gain_db: Floats) -> Floats:
         """Hold gains (..., frequencies) between the floor and the ceiling."""
         return np.asarray(np.clip(gain_db, *_range_db(self)))

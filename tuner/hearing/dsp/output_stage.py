@@ -25,6 +25,7 @@ PEAK_ALLOWANCE_DB = 15
 """How far above a limit in dB SPL its peaks may go."""
 ROUNDING_DB = 0.02
 """Levels this close are the same: gains are rounded, and machines measure a little differently."""
+NOTICEABLE_LIMITING_DB = 1
 _RINGING_FRAMES = 4096
 
 

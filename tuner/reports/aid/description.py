@@ -8,20 +8,27 @@ from typing import Self
 import numpy as np
 
 from tuner.arrays import Floats
+from tuner.devices.device import Device, Setting
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audibility import Speech
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import MEDIUM_DB_SPL
 from tuner.hearing.safety.fitting_range import ZERO_HL_DB_SPL
 from tuner.reports import phrases
-from tuner.reports.aid import concerns
 from tuner.reports.aid.advice import Advice
 from tuner.reports.aid.gain_tables import by_frequency, change_table, gain_table
-from tuner.reports.concerns import Concern, remark
+from tuner.reports.concerns import Concern, doubt, remark
 from tuner.reports.description import Description, Line, MappedEar, Table
+from tuner.reports.phrases import audibility_condition
 from tuner.reports.printed.plain_words import HomeWords, plain_changes
 from tuner.session.setup import Untuned
+
+_NOTABLE_DROP = 0.05
+_LOWEST_REAL_GAIN_DB = -3
+_BEFORE_COMPLAINTS = (
+    "This programme is given as it was heard, which was before the complaints’ change was settled."
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,7 @@ class AidDescription(Advice):
     def fits(self) -> dict[str, Fit]:
         """Return the start, the model's result or its estimate so far, and any override."""
         session = self.session
-        result = session.result.fit if session.result else self._estimate
-        fits = {"start": self.compared.start, "result": result}
+        fits = {"start": self.compared.start, "result": session.best_fit}
         return fits | (
             {"override": fit} if (fit := session.override and session.override.fit) else {}
         )
@@ -116,14 +122,13 @@ class AidDescription(Advice):
 
     @property
     def concerns(self) -> list[Concern]:
-        found = [*concerns.of_controls(self.compared.device, self.session.estimate.setting)]
+        found = [*_of_controls(self.compared.device, self.session.estimate.setting)]
         if self.changes:  # A fit that is not recommended can do the patient no harm.
-            found += concerns.of_audibility(
-                self.today.audiogram, self.today.reference, self.recommended
-            )
-            found += concerns.of_gains(self.recommended, self.compared.start)
-        assumed = map(remark, self.compared.audiogram.assumptions())
-        return [*found, *concerns.of_visit(self.recommendation), *assumed]
+            found += _of_audibility(self.today.audiogram, self.today.reference, self.recommended)
+            found += _of_gains(self.recommended, self.compared.start)
+        if not self.recommendation.follows_complaints:
+            found.append(doubt(_BEFORE_COMPLAINTS))
+        return [*found, *map(remark, self.compared.audiogram.assumptions())]
 
     @property
     def content(self) -> dict[str, object]:
@@ -150,10 +155,6 @@ class AidDescription(Advice):
 
     def option_cells(self, option: Option) -> dict[str, str]:
         return {name: f"{option[name]:g}" for name in self.compared.device.names}
-
-    @property
-    def _estimate(self) -> Fit:
-        return self.session.delivery.fit(self.session.estimate.setting)
 
     def _limit_db_hl(self, ear: Ear) -> Floats | None:
         if calibration := self.session.calibration:
@@ -223,3 +224,32 @@ def _audibility(speech: Speech, fits: Mapping[str, Fit]) -> dict[str, dict[Ear, 
         name: {ear: round(float(speech.index(ear, t.array)), 2) for ear, t in fit.tables.items()}
         for name, fit in fits.items()
     }
+
+
+def _of_controls(device: Device, setting: Setting) -> Iterator[Concern]:
+    for each in device.controls:
+        inside = each.minimum + each.step < setting[each.name] < each.maximum - each.step
+        if setting[each.name] and not inside:
+            yield doubt(f"{each.label} is at the edge of its range: the best may lie beyond it.")
+
+
+def _of_audibility(audiogram: Audiogram, reference: Fit, fit: Fit) -> Iterator[Concern]:
+    """Warn if either ear's Speech Intelligibility Index is well under the reference's."""
+    index = Speech(audiogram, MEDIUM_DB_SPL).index
+    drops = {
+        ear: round(float(index(ear, reference.tables[ear].array) - index(ear, table.array)), 2)
+        for ear, table in fit.tables.items()
+    }
+    if notable := [
+        f"{drop:.2f} in the {e} ear" for e, drop in drops.items() if drop >= _NOTABLE_DROP
+    ]:
+        yield doubt(
+            f"Less of speech is audible than with the reference fit: the SII "
+            f"{audibility_condition(MEDIUM_DB_SPL)} is lower by {' and '.join(notable)}."
+        )
+
+
+def _of_gains(fit: Fit, start: Fit) -> Iterator[Concern]:
+    unbounded = (table for ear, table in fit.tables.items() if ear not in start.couplings)
+    if any(table.array.min() < _LOWEST_REAL_GAIN_DB for table in unbounded):
+        yield doubt("The change takes gain below −3 dB in places, which a real aid cannot give.")

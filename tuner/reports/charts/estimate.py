@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tuner.arrays import Floats
 from tuner.devices.control import Control
-from tuner.reports.aid.curves import density, half_widths
 from tuner.reports.charts import symbols
 from tuner.reports.charts.chart import (
     DASHED,
@@ -19,6 +19,7 @@ from tuner.reports.charts.chart import (
 )
 from tuner.reports.charts.session import Charted, answers_axis
 from tuner.session.setup import AidSetup
+from tuner.session.state import Session
 from tuner.session.trial import OPTION_NAMES
 
 _WHERE = "Where the best lies"
@@ -32,7 +33,7 @@ def uncertainty_chart(charted: Charted) -> Chart:
     tuned = [each for each in device.controls if each.name not in session.conditions.untuned]
     answers, curves, widest = answers_axis(session), [], 0.0
     for control, ink in zip(tuned, SERIES_INKS, strict=False):
-        widths = half_widths(session, control.name)
+        widths = _half_widths(session, control.name)
         curves.append(Curve(range(len(widths)), widths, ink, 2.5, name=control.label))
         curves.append(Curve([0, answers.last], [control.jnd] * 2, ink, 1, DASHED))
         widest = max(widest, *widths, 1.2 * control.jnd)
@@ -77,7 +78,7 @@ def _cloud(charted: Charted) -> Chart:
     shown = [int(menu.chosen) for menu in menus]
     across, upwards = (device.controls[place] for place in shown)
     lowest, highest, steps = device.minimum[shown], device.maximum[shown], device.steps[shown]
-    shade = density(charted.favourites.cloud[:, shown], lowest, highest, steps)
+    shade = _density(charted.favourites.cloud[:, shown], lowest, highest, steps)
     x, y = np.transpose([lowest - steps / 2, highest + steps / 2])
     return Chart(
         _WHERE,
@@ -107,3 +108,19 @@ def _marks(x: Series, y: Series) -> list[Curve]:
         Curve(x[1:], y[1:], Ink.PURPLE, symbol=symbols.SQUARE, labels=OPTION_NAMES),
         Curve(x[:1], y[:1], Ink.TEXT, 3, symbol=symbols.PLUS),
     ]
+
+
+def _half_widths(session: Session, control: str) -> Floats:
+    """Return half the width of a control's interval before any answer, and then after each."""
+    low, high = np.transpose([estimate.interval[control] for estimate in session.estimates])
+    return np.asarray((high - low) / 2)
+
+
+def _density(points: Floats, lowest: Floats, highest: Floats, steps: Floats) -> Floats:
+    """Return how densely the points (n, 2) lie at each step of a grid, from 0 to 1."""
+    across, up = (
+        np.exp(-0.5 * ((np.arange(low, high + step / 2, step) - values[:, None]) / step) ** 2)
+        for values, low, high, step in zip(points.T, lowest, highest, steps, strict=True)
+    )
+    crowding = across.T @ up
+    return np.asarray(crowding / crowding.max())

@@ -1,13 +1,15 @@
 """Insertion gain against frequency."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from tuner.devices.delivery import Delivery
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
-from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
-from tuner.reports.aid.curves import GainCurves
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, row_weights
+from tuner.learning.estimate import CREDIBILITY
 from tuner.reports.charts import symbols
 from tuner.reports.charts.chart import DASHED, DOTTED, Area, Axis, Chart, Curve, Ink, Menu
 from tuner.reports.charts.session import Charted
@@ -16,6 +18,7 @@ from tuner.session.trial import OPTION_NAMES
 FIT_CAPTION = "Dotted: soft speech. Solid: medium. Dashed: loud."
 _LEVEL = "Input level"
 _MARGIN_DB = 10
+_TAIL = (1 - CREDIBILITY) / 2
 
 
 def fit_chart(fit: Fit, ear: Ear) -> Chart:
@@ -42,13 +45,16 @@ def gain_chart(charted: Charted) -> Chart:
     menu = Menu(_LEVEL, levels, charted.picked.get(_LEVEL, f"{heard:g}"))
     level, margin_db = float(menu.chosen), 0 if session.result else _MARGIN_DB
     curves, bands, shown_db = [], [], []
-    for ear in session.setup.compared.start.tables:
-        gains = GainCurves.of(session, charted.favourites.cloud, ear, level)
-        curves += _curves(charted, gains, ear, level)
-        bands.append(Area(FREQUENCIES_HZ, gains.low_db, gains.high_db, Ink(ear)))
+    delivery = session.delivery
+    assert isinstance(delivery, Delivery)
+    for ear, table in delivery.start.tables.items():
+        start_db = table.at(level)
+        changes_db = row_weights(level) @ delivery.changes_db(charted.favourites.cloud)[ear]
+        low_db, high_db = start_db + np.quantile(changes_db, [_TAIL, 1 - _TAIL], axis=0)
+        curves += _curves(charted, ear, level)
+        bands.append(Area(FREQUENCIES_HZ, low_db, high_db, Ink(ear)))
         # The scale stays put from pair to pair, unless a curve would leave it.
-        shown_db += [gains.start_db - margin_db, gains.start_db + margin_db]
-        shown_db += [gains.low_db, gains.high_db]
+        shown_db += [start_db - margin_db, start_db + margin_db, low_db, high_db]
     every_db = np.array([*shown_db, *(curve.y for curve in curves)])
     # A curve has its ear's colour, so the key tells the curves apart by width and dashes.
     key = {each.name: replace(each, x=[], y=[], ink=Ink.GREY, symbol=()) for each in curves}
@@ -63,19 +69,21 @@ def gain_chart(charted: Charted) -> Chart:
     )
 
 
-def _curves(charted: Charted, gains: GainCurves, ear: Ear, level: float) -> list[Curve]:
-    ink, best = Ink(ear), "Result" if charted.session.result else "Best"
+def _curves(charted: Charted, ear: Ear, level: float) -> list[Curve]:
+    def curve(fit: Fit, name: str, width: float, dashes: Sequence[float] = ()) -> Curve:
+        return Curve(FREQUENCIES_HZ, fit.tables[ear].at(level), Ink(ear), width, dashes, name=name)
+
+    session, delivery = charted.session, charted.session.delivery
+    best = curve(session.best_fit, "Result" if session.result else "Best", 2.5)
     curves = [
-        Curve(FREQUENCIES_HZ, gains.start_db, ink, 1.5, DASHED, name="Start"),
-        Curve(FREQUENCIES_HZ, gains.estimate_db, ink, 2.5, symbol=symbols.OF_EAR[ear], name=best),
+        curve(delivery.start, "Start", 1.5, DASHED),
+        replace(best, symbol=symbols.OF_EAR[ear]),
     ]
-    if gains.options_db:
-        a_db, b_db = gains.options_db
-        curves.append(Curve(FREQUENCIES_HZ, a_db, ink, 0.8, name=OPTION_NAMES[0]))
-        curves.append(Curve(FREQUENCIES_HZ, b_db, ink, 1.5, DOTTED, name=OPTION_NAMES[1]))
+    if session.pending:
+        a, b = map(delivery.fit, session.pending.options)
+        curves += [curve(a, OPTION_NAMES[0], 0.8), curve(b, OPTION_NAMES[1], 1.5, DOTTED)]
     if charted.adjustment:
-        adjusted_db = charted.adjustment.tables[ear].at(level)
-        curves.append(Curve(FREQUENCIES_HZ, adjusted_db, ink, 4, DOTTED, name="Adjusted"))
+        curves.append(curve(charted.adjustment, "Adjusted", 4, DOTTED))
     return curves
 
 

@@ -1,20 +1,35 @@
 """The printed report of a visit, as sections of HTML in which the user's text is escaped."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tuner.bundled import resource
+from tuner.reports.charts.audiogram import audiogram_chart
+from tuner.reports.charts.chart import Chart
+from tuner.reports.charts.speech_map import drawn_audiogram, speech_maps
+from tuner.reports.concerns import Tone
 from tuner.reports.printed.plain_words import HomeWords
-from tuner.reports.printed.take_home import take_home
+from tuner.reports.programme import EVERY, EVERY_OTHER, ProgrammeAnswer
+from tuner.reports.report import Report
 from tuner.reports.visit import VisitReport
+from tuner.session.verdict import Verdict
+
+T = TypeVar("T")
 
 
 class Document:
-    """Each section begins on a new page. ``figures`` holds each session's charts, by its id."""
+    """Each section begins on a new page."""
 
-    def __init__(self, visit: VisitReport, colours: object, figures: Mapping[str, object]) -> None:
-        self._visit, self._figures = visit, figures
+    def __init__(self, visit: VisitReport, colours: object) -> None:
+        self._visit = visit
+        self._audiogram = {"audiogram": audiogram_chart(drawn_audiogram(visit.reports[0]))}
+        self.charts = dict(self._audiogram)
+        """The sections call for a picture of each of these, by its name."""
+        for programme in visit.programmes:
+            self.charts |= _maps(programme.reports[0])
         self._templates = Environment(
             loader=FileSystemLoader(resource("report")), autoescape=True, undefined=StrictUndefined
         )
@@ -27,26 +42,28 @@ class Document:
 
     def sections(self) -> Iterator[str]:
         """Give the audiologist's sections, in order."""
-        visit, figures = self._visit, self._figures
+        visit = self._visit
         yield self._section(
             "summary",
             header=_header(visit),
             disclaimers=dict.fromkeys(each.disclaimer for each in visit.reports),
-            drawn=figures[visit.reports[0].stored.id],
+            maps=_maps(visit.reports[0]),
         )
         for each in visit.programmes if visit.has_several_goals else ():
             if each.table:
-                yield self._section(
-                    "gains", programme=each, drawn=figures[each.reports[0].stored.id]
-                )
+                yield self._section("gains", programme=each, maps=_maps(each.reports[0]))
         for report in visit.reports:
-            yield self._section("evidence", report=report, drawn=figures[report.stored.id])
+            yield self._section("evidence", report=report, audiogram=self._audiogram)
 
     def patients_page(self, words: HomeWords) -> str:
         return self._section("take-home", take_home=take_home(self._visit, words), words=words)
 
     def _section(self, name: str, **content: object) -> str:
         return self._templates.get_template(f"{name}.html").render(self._shared | content)
+
+
+def _maps(report: Report) -> dict[str, Chart]:
+    return {f"{ear}-{report.stored.id}": chart for ear, chart in speech_maps(report).items()}
 
 
 def _header(visit: VisitReport) -> list[tuple[str, str]]:
@@ -66,3 +83,54 @@ def _header(visit: VisitReport) -> list[tuple[str, str]]:
         (name, "; ".join(dict.fromkeys(filter(None, values))) or "–")
         for name, values in facts.items()
     ]
+
+
+@dataclass(frozen=True)
+class TakeHome:
+    """This is what the patient reads. Each entry comes with its heading, which may be empty."""
+
+    questions: list[str]
+    preferred: list[tuple[str, str]]
+    changes: list[tuple[str, tuple[str, ...]]]
+
+
+def take_home(visit: VisitReport, words: HomeWords) -> TakeHome:
+    names = words.home_goals | {EVERY: words.home_every, EVERY_OTHER: words.home_every_other}
+
+    def heading(given: str, usual: str) -> str:
+        return given or (names.get(usual, usual) if visit.has_several_goals else "")
+
+    reports = visit.reports
+    programmes = [p for p in visit.programmes if not p.same_as or p.tone is not p.same_as.tone]
+    return TakeHome(
+        list(dict.fromkeys(words.asking(each.setup.question) for each in reports)),
+        _said_once(
+            (heading(r.noted.programme, r.setup.title), _preferred(r, words)) for r in reports
+        ),
+        _said_once((heading(p.given_name, p.usual_name), _changes(p, words)) for p in programmes),
+    )
+
+
+def _said_once(entries: Iterable[tuple[str, T]]) -> list[tuple[str, T]]:
+    """Put the entries that say the same under one heading."""
+    headings: dict[T, list[str]] = {}
+    for heading, said in entries:
+        headings.setdefault(said, []).append(heading)
+    return [(", ".join(each), said) for said, each in headings.items()]
+
+
+def _preferred(report: Report, words: HomeWords) -> str:
+    softened = report.start_moved and report.session.limit_history.presses
+    if report.start_too_loud or (softened and report.result.verdict is not Verdict.CONFIRMED):
+        return words.home_too_loud
+    outcomes = {Verdict.CONFIRMED: words.home_new, Verdict.KEEP_START: words.home_present}
+    return outcomes.get(report.result.verdict, words.home_unclear)
+
+
+def _changes(programme: ProgrammeAnswer, words: HomeWords) -> tuple[str, ...]:
+    changes = programme.reports[0].description.plain_changes(words)
+    if changes and programme.overridden:
+        changes.insert(0, words.home_by_hand)
+    if programme.tone is Tone.HARM or programme.reports[0].description.reservations:
+        changes.append(words.home_to_check)
+    return tuple(changes) or (words.home_no_change,)

@@ -4,7 +4,9 @@ from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.headroom import Headroom
 from tuner.learning.search import Search
 from tuner.session import events as ev
+from tuner.session.setup import Setup
 from tuner.session.state import Session
+from tuner.validation import revised
 
 
 def reversal(session: Session, search: Search) -> ev.TooLoudReversed:
@@ -58,3 +60,10 @@ def start_too_loud(session: Session, search: Search) -> bool:
         for ear, limit in session.limits.items()
     }
     return not search.allows(session.setup.compared.start_option, limits)
+
+
+def with_ceiling_now(setup: Setup, session: Session, ceiling_db_spl: float) -> Setup:
+    """Drop a raised ceiling if the station's has been lowered since this session began."""
+    if ceiling_db_spl < session.conditions.station_ceiling_db_spl:
+        return revised(setup, precautions=revised(setup.precautions, raised_ceiling_db_spl=None))
+    return setup

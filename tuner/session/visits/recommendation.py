@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.dsp.output_stage import NOTICEABLE_LIMITING_DB
 from tuner.hearing.safety.fitting_range import SAME_DB
 from tuner.session import events as ev
 from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
 from tuner.session.visits.goal import GoalKind
-
-_NOTICEABLE_LIMITING_DB = 1
 
 
 def standing_fit(session: Session) -> Fit | None:
@@ -93,5 +92,5 @@ def _was_tried(session: Session) -> bool:
             offered = event.fits
         elif isinstance(event, ev.Played) and event.stretch.heard_s:
             limited_db = max(reading.limited_db for reading in event.readings.values())
-            heard += [offered[event.option]] * (limited_db < _NOTICEABLE_LIMITING_DB)
+            heard += [offered[event.option]] * (limited_db < NOTICEABLE_LIMITING_DB)
     return any(fit.apart_db(each) < SAME_DB for each in heard)

@@ -15,8 +15,9 @@ from tuner.gui.common.widgets import Button, Card, Label, Notice, column, panel,
 from tuner.gui.pages.patients.backup_bar import kept_copies_warning
 from tuner.gui.pages.patients.outcomes import Judge
 from tuner.gui.pages.patients.visit_list import VisitList
-from tuner.gui.plots.audiogram import AudiogramChart
+from tuner.gui.plots.plot import AudiogramChart
 from tuner.hearing.audiology.audiogram import Audiogram
+from tuner.reports.charts.audiogram import CAPTION
 from tuner.storage.patient import Patient
 from tuner.storage.store import Listed, Store
 from tuner.storage.summaries import VisitSummary, by_visit
@@ -172,7 +173,7 @@ class DatedAudiograms(QWidget):
         self.dated: list[tuple[str, Audiogram]] = []
         self.dates = Choices("Audiogram", {}, lambda _: self._draw())
         self.chart = AudiogramChart()
-        caption = Label(AudiogramChart.CAPTION, "caption", wrap=True)
+        caption = Label(CAPTION, "caption", wrap=True)
         self.setLayout(column(self.dates, (self.chart, 1), caption, margin=6, spacing=4))
 
     def show_patient(self, patient: Patient | None, visits: Sequence[VisitSummary]) -> None:

@@ -11,7 +11,7 @@ from tuner.errors import InputError
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Card, Label, Notice, Scroll, column, panel, row
-from tuner.gui.plots.audiogram import AudiogramChart
+from tuner.gui.plots.plot import AudiogramChart
 from tuner.gui.steps.audiogram.grid import AudiogramGrid, AudiogramHistory
 from tuner.gui.steps.audiogram.opening import AudiogramOpener
 from tuner.hearing.audiology.audiogram import Ear, Measure, Threshold
@@ -19,6 +19,7 @@ from tuner.hearing.audiology.cautions import cautions
 from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.audiology.transducers import Transducer
 from tuner.readers.audiograms.listing import ImportedAudiogram
+from tuner.reports.charts.audiogram import CAPTION
 from tuner.storage.patient import Hearing
 from tuner.validation import revised
 
@@ -89,8 +90,6 @@ class AudiogramStep(QWidget):
             self.opener.load(Path(first.toLocalFile()))
 
     def _lay_out(self) -> None:
-        for tab in self.measures.values():
-            tab.setCheckable(True)
         line = self._grid.rowCount()
         self._grid.addWidget(Label("Ear is", "muted"), line, 0, Qt.AlignmentFlag.AlignRight)
         for place, modes in enumerate(self.modes.values(), start=1):
@@ -117,7 +116,7 @@ class AudiogramStep(QWidget):
                 self.open_file,
             ),
             (self.chart, 1),
-            Label(AudiogramChart.CAPTION, "caption", wrap=True),
+            Label(CAPTION, "caption", wrap=True),
             Label("Click a mark again to remove it. Drop a file here to open it.", "caption"),
             row(Label("Measured with", "muted"), self.transducer, None, self.intolerant),
         )

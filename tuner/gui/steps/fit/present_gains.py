@@ -47,7 +47,7 @@ class PresentGainsDialog(QDialog):
             "The numbers are", labels, lambda name: self._table.read_as(Quantity(name))
         )
         self._table = GainCells(Quantity(self.quantity.key), hearing.present_ratio)
-        self.assumption = Label(wrap=True)
+        self.assumption = Notice("")
         self.notice, self.doubt = Notice(), Notice()
         self._opener = GainsOpener(self, current, self.notice, self._fill, self._take_audiogram)
         self.cells = self._table.cells
@@ -94,8 +94,7 @@ class PresentGainsDialog(QDialog):
 
     def _remark(self) -> None:
         self.doubt.say(_VERY_HIGH if self._table.look_like_levels else "")
-        self.assumption.setText(self._table.quantity.assumption)
-        self.assumption.setVisible(bool(self._table.quantity.assumption))
+        self.assumption.say(self._table.quantity.assumption)
 
     def _paste(self) -> None:
         with self.notice.catching():

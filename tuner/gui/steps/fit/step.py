@@ -51,7 +51,7 @@ class FitStep(QWidget):
         )
         self._reference = Label(role="muted", wrap=True)
         self._caption = Label(role="caption", wrap=True)
-        self._assumed = Label(role="muted", wrap=True)
+        self._assumed = Notice("muted")
         choices = row(
             Label("Prescription"),
             self.rule,
@@ -116,8 +116,7 @@ class FitStep(QWidget):
         self.ratio.setEnabled(compresses or (hearing.is_prescribed and ratio is not None))
         self.present.setText(f"{'Edit' if hearing.present_gains else 'Enter'} present gains…")
         self.forget.setVisible(bool(hearing.present_gains))
-        self._assumed.setText(" ".join(hearing.audiogram.assumptions()))
-        self._assumed.setVisible(bool(self._assumed.text()))
+        self._assumed.say(" ".join(hearing.audiogram.assumptions()))
         station = self._station()
         for card in self.ears.values():
             card.show_hearing(hearing, station)

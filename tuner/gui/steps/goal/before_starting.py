@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from tuner.app.library.languages import Languages
+from tuner.app.library.wording import Languages
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
 from tuner.gui.common.fields import Choices, ConsentBox, form
@@ -28,7 +28,7 @@ class BeforeStarting(Card):
     ) -> None:
         super().__init__()
         self._current, self._audio_output, self._notice = current, audio_output, notice
-        self.cautions, self._reminders = Label(role="warning", wrap=True), Bullets()
+        self.cautions, self._reminders = Notice(), Bullets()
         self.needs = ScreenNeedsForm(languages, current, notice)
         self.clinician = QLineEdit(maxLength=60, placeholderText="Optional: for the report")
         self.clinician.setAccessibleName("Clinician")
@@ -42,8 +42,7 @@ class BeforeStarting(Card):
 
     def show_patient(self) -> None:
         hearing = self._current.hearing
-        self.cautions.setText("\n\n".join(cautions(hearing.audiogram)))
-        self.cautions.setVisible(bool(self.cautions.text()))
+        self.cautions.say("\n\n".join(cautions(hearing.audiogram)))
         self._reminders.list_out([_starting_fit(hearing), *_REMINDERS, describe_own_window()])
         self.consent.setChecked(self._current.patient.consents)
         self.needs.show_patient()
@@ -87,7 +86,7 @@ class ScreenNeedsForm(QWidget):
             {size: f"{size.title()} text" for size in TextSize},
             lambda size: self._change(text_size=size),
         )
-        self.caution = Label(role="caption", wrap=True)
+        self.caution = Notice("caption")
         window = panel(row(self.answers.shrinkable(), self.text_size.shrinkable(), spacing=6))
         window.setAccessibleName("Patient’s window")
         self.setLayout(column(form(window, self.language.shrinkable()), self.caution, spacing=4))
@@ -99,8 +98,7 @@ class ScreenNeedsForm(QWidget):
         self.answers.select(_FIVE if needs.graded else _THREE)
         self.text_size.select(needs.text_size)
         language = offered[self.language.key]
-        self.caution.setText(f"{language.title}: {language.caution}.")
-        self.caution.setVisible(bool(language.caution))
+        self.caution.say(language.caution and f"{language.title}: {language.caution}.")
 
     def _change(self, **needs: object) -> None:
         with self._notice.catching():

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from tuner.app.plan import SessionPlan
 from tuner.errors import TunerError
-from tuner.gui.common.widgets import Button, Card, Label, Scroll, column, panel, row
+from tuner.gui.common.widgets import Button, Card, Label, Notice, Scroll, column, panel, row
 from tuner.reports import phrases
 from tuner.session.progress import typical_minutes
 from tuner.session.visits.goal import Goal, GoalKind
@@ -29,7 +29,6 @@ class GoalToggles(Card):
         self._chosen: list[str] = []
         self.buttons: dict[str, Button] = {}
         self.custom = Button("Custom", partial(self.choose, ()), "goal")
-        self.custom.setCheckable(True)
         self._scroll = Scroll()
         self.add(Label("What is the visit for?", "heading"), (self._scroll, 1), self.custom)
 
@@ -63,7 +62,6 @@ class GoalToggles(Card):
             for index, goal in enumerate(of_kind):
                 title = phrases.shortened(goal.title, _LETTERS_ACROSS // across)
                 button = Button(title, partial(self._toggle, goal.name), "goal")
-                button.setCheckable(True)
                 button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 button.setAccessibleName(goal.title)
                 grid.addWidget(button, *divmod(index, across))
@@ -91,7 +89,7 @@ class QueuedGoal(QWidget):
         self._goal = goal
         self.title = Label(f"{place + 1}. {goal.title}", "heading", wrap=True)
         self.state = Label("Checking…", "muted")
-        self.refusal = Label(role="warning", wrap=True)
+        self.refusal = Notice()
         self.preview = Button("Preview", partial(preview, goal))
         self.preview.setAccessibleName(f"Preview, softly: {goal.title}")
         controls = ", ".join(control.label.lower() for control in goal.device.controls)
@@ -100,15 +98,14 @@ class QueuedGoal(QWidget):
         remarks = [Label(goal.remark, "caption", wrap=True)] if goal.remark else []
         heading = row((self.title, 1), self.state, self.preview)
         self.setLayout(column(heading, self.facts, *remarks, self.refusal, spacing=2))
-        self.refusal.hide()
 
     def show_plan(self, plan: SessionPlan) -> None:
         try:
             plan.require_possible()
         except TunerError as error:
             self.state.setText("Cannot run")
-            self.refusal.setText(f"{error}.".removeprefix(f"{self._goal.title}: "))
-            self.refusal.show()
+            self.refusal.say(f"{error}.".removeprefix(f"{self._goal.title}: "))
+
         else:
             self.state.setText(f"Ready, about {typical_minutes([self._goal])} min")
 

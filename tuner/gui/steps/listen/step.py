@@ -7,7 +7,7 @@ from tuner.app.running.runner import Runner
 from tuner.app.running.view import SessionView, Stage
 from tuner.gui.common import dialogs
 from tuner.gui.common.session_controller import SessionController
-from tuner.gui.common.widgets import Bar, Button, Label, Pages, column, panel, row
+from tuner.gui.common.widgets import Bar, Button, Label, Notice, Pages, column, panel, row
 from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.steps.listen.cards import BlindCheckCard, NowPanel, inattention
 from tuner.hearing.audiology.audiogram import Ear
@@ -40,8 +40,7 @@ class ListenStep(QWidget):
         self.softer = Button("", controller.go_on_softer, "primary")
         self._pressed = panel(row((self.press, 1), self.reverse))
         self._pressed.hide()
-        self.inattention = Label(role="warning", wrap=True)
-        self.inattention.hide()
+        self.inattention = Notice()
         self.goal = Label(role="heading")
         self.later = Label(role="muted", wrap=True)
         self.end_visit = Button("", self._end_visit)
@@ -114,10 +113,8 @@ class ListenStep(QWidget):
         self.limit.setText(" · ".join(filter(None, facts)))
         self.more.setEnabled(view.session.may_extend)
         self.press.setText(status.last_press(view.session))
-        self.reverse.setVisible(bool(self.press.text()))
         self._pressed.setVisible(bool(self.press.text()) and view.stage is not Stage.DONE)
-        self.inattention.setText(inattention(session))
-        self.inattention.setVisible(bool(self.inattention.text()))
+        self.inattention.say(inattention(session))
         self.status.setText(_doing(view))
         self.pause.setVisible(self._controller.running)
         self._offer_way_on(view)

@@ -11,6 +11,7 @@ from tuner.app.running.tryout import Playing, Tried, Tryout
 from tuner.gui.common import dialogs
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, column, row
+from tuner.hearing.dsp.output_stage import NOTICEABLE_LIMITING_DB
 from tuner.reports import status
 from tuner.session.events import TooLoud, Variant
 from tuner.storage.store import StoredSession
@@ -18,7 +19,6 @@ from tuner.storage.store import StoredSession
 _LABELS = {Tried.START: "Starting fit", Tried.RESULT: "Result", Tried.ADJUSTMENT: "Adjusted"}
 _IDLE = "For the patient’s ears: it plays at the session’s level."
 _SOFT = "Playing softly: the level found by ear no longer holds."
-_NOTICEABLE_LIMITING_DB = 1
 
 
 class ListeningBar(QWidget):
@@ -45,7 +45,6 @@ class ListeningBar(QWidget):
         self.stop = Button("Stop", controller.silence, "stop")
         self.status = Label(role="caption", wrap=True)
         for tried, button in self.play.items():
-            button.setCheckable(True)
             button.setAccessibleName(f"Play: {_LABELS[tried]}")
         heading = row(
             Label("Try it", "heading"), None, self.reverse, self.too_loud, self.stop, spacing=4
@@ -103,7 +102,7 @@ class ListeningBar(QWidget):
     def _described(playing: Playing) -> str:
         limited_db = max(reading.limited_db for reading in playing.sound.readings.values())
         text = _SOFT if playing.soft else "Playing at the session’s level."
-        if limited_db >= _NOTICEABLE_LIMITING_DB:
+        if limited_db >= NOTICEABLE_LIMITING_DB:
             text += f" The limit takes up to {limited_db:.0f} dB off."
         return text
 
