@@ -65,10 +65,10 @@ def picture_a_visit() -> None:
         window = MainWindow(store, SilentPlayer())
         controller = window.controller
         window.show()
-        window.to_station.click()
+        window.tabs[window.station].click()
         window.station.calibration.per_frequency.setChecked(True)
         save(window, "station")
-        window.to_population.click()
+        window.tabs[window.population].click()
         while "Estimated" not in window.population.savings.evidence.text():
             wait()
         save(window, "population")
@@ -97,7 +97,7 @@ def picture_a_visit() -> None:
         save(window, "result")
         window.patient.result.goals.setCurrentIndex(1)
         save(window, "goal-result")
-        window.to_patients.click()
+        window.tabs[window.patients].click()
         window.patients.patients.selectRow(0)
         save(window, "patients", lambda: window.patients.judge.busy)
         window.close()

@@ -229,6 +229,10 @@ def report_of(record):
     return visit_report([record]).report
 
 
+def warnings_of(report):
+    return [each.text for each in report.concerns]
+
+
 def finish(runner):
     """Without the blind check."""
     for _ in range(2):

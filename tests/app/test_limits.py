@@ -11,6 +11,7 @@ from tests.app.helpers import (
     hearing,
     loudest_db_spl,
     report_of,
+    warnings_of,
 )
 from tuner.app.running.runner import Runner
 from tuner.errors import AudioError, InputError
@@ -71,7 +72,7 @@ def test_with_no_room_the_tone_alone_is_tuned_lower(store, player):
     runner = begin(store, player, hearing("N5"), precautions=Precautions(tone_alone=True))
     assert runner.session.conditions.untuned["volume"] is Untuned.TONE_ALONE
     assert loudest_db_spl(player.sounds).max() <= 100
-    assert any("dB lower" in each for each in finish(runner).warnings)
+    assert any("dB lower" in each for each in warnings_of(finish(runner)))
 
 
 def test_a_raised_ceiling_needs_measured_discomfort_and_is_reported(store, player):
@@ -80,7 +81,7 @@ def test_a_raised_ceiling_needs_measured_discomfort_and_is_reported(store, playe
         begin(store, player, hearing("N5"), precautions=raised)
     runner = begin(store, player, hearing("N5", discomfort_db_hl=110), precautions=raised)
     assert runner.session.limits[Ear.LEFT].loudest_db_spl == pytest.approx(110 + 4.5 - 5)
-    assert any("raised to 112" in each for each in finish(runner).warnings)
+    assert any("raised to 112" in each for each in warnings_of(finish(runner)))
 
 
 def test_an_intolerant_patient_needs_measured_discomfort(store, player):

@@ -16,6 +16,7 @@ from tests.app.helpers import (
     try_once,
     tryout_of,
     visit_report,
+    warnings_of,
     with_level,
 )
 from tests.measuring import loudest_125_ms_db
@@ -96,7 +97,7 @@ def test_the_favourite_is_found_checked_against_the_present_one_and_ranked(begin
     )
     assert {"low", "high"} <= set(rows[-1].values())
     assert not exports["openmha"].serves(record)
-    assert not any("directly" in each for each in report_of(record).warnings)
+    assert not any("directly" in each for each in warnings_of(report_of(record)))
 
 
 def test_the_report_warns_when_the_features_crown_a_candidate_that_lost(begin, added, player):
@@ -108,7 +109,7 @@ def test_the_report_warns_when_the_features_crown_a_candidate_that_lost(begin, a
         liked = [liking[index_of(each)] for each in runner.session.pending.options]
         answer(runner, int(np.argmax(liked)))
     assert index_of(runner.session.estimate.setting) == 3
-    assert "“high” was preferred" in " ".join(report_of(runner.view.stored).warnings)
+    assert "“high” was preferred" in " ".join(warnings_of(report_of(runner.view.stored)))
 
 
 def test_consenting_patients_teach_the_next(begin, player):

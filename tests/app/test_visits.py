@@ -14,7 +14,6 @@ from tests.app.helpers import (
     with_level,
 )
 from tests.measuring import gain_error_db
-from tuner.app import review
 from tuner.app.library.catalogue import bundled_goals
 from tuner.app.planning import visit_setup
 from tuner.app.running.runner import Runner
@@ -26,6 +25,7 @@ from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.audiology.gain_table import INPUT_LEVELS_DB_SPL
 from tuner.hearing.dsp import aid
 from tuner.hearing.levels import at_level, speech_shaped_noise
+from tuner.session import events as ev
 from tuner.simulation.patients import silent_start
 from tuner.storage.summaries import by_visit
 from tuner.validation import revised
@@ -99,11 +99,11 @@ def test_a_visit_that_stopped_between_goals_goes_on_once(store, player):
     assert not visit_of(store).unfinished
 
 
-@pytest.mark.parametrize("end", [review.end_visit, review.abandon])
+@pytest.mark.parametrize("end", [ev.VisitEnded, ev.Abandoned])
 def test_an_ended_visit_has_no_more_goals(store, player, end):
     record = start(store, player, "balance", "quiet").view.stored
-    end(store, record.id)
-    if end is review.end_visit:
+    store.append(record, end())
+    if end is ev.VisitEnded:
         runner = Runner.reopen(store, record.id, player)
         finish(runner)
         assert runner.next_goal() is None

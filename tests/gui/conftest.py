@@ -1,13 +1,9 @@
-from types import SimpleNamespace
-
-import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from tests.app.helpers import shortened, shortened_goal
 from tests.gui.driving import Driver
 from tests.gui.held_player import HeldPlayer
-from tuner.gui.plots.plot import AudiogramChart
 from tuner.gui.steps.goal.goals import GoalToggles
 from tuner.gui.steps.goal.step import GoalStep
 
@@ -24,24 +20,6 @@ def _short_seeded_sessions(monkeypatch):
     queue = GoalToggles.queue.fget
     short = property(lambda toggles: list(map(shortened_goal, queue(toggles))))
     monkeypatch.setattr(GoalToggles, "queue", short)
-
-
-@pytest.fixture(autouse=True)
-def _audiogram_in_octaves(monkeypatch):
-    """Give the audiogram step's tests the view, in octaves, through which they click the chart."""
-
-    def view(plot):
-        return SimpleNamespace(
-            mapViewToScene=lambda at: plot.drawing().points([2 ** at.x()], [at.y()])[0],
-            viewRange=lambda: [np.log2([plot.chart.across.first, plot.chart.across.last])],
-        )
-
-    for name, method in {
-        "getViewBox": view,
-        "viewport": lambda plot: plot,
-        "mapFromScene": lambda _, at: at.toPoint(),
-    }.items():
-        monkeypatch.setattr(AudiogramChart, name, method, raising=False)
 
 
 @pytest.fixture

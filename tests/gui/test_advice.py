@@ -50,7 +50,7 @@ def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
     *audiologists_pages, _ = pdf_pages(tmp_path / "out.pdf")
     assert all(OBJECTION in page for page in audiologists_pages)
 
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     assert "Confirmed" not in app.listed_outcomes
     app.until(lambda: app.listed_outcomes == ["Do not fit this"] * 4)
 

@@ -92,7 +92,7 @@ def test_a_finished_session_opens_from_the_list(app):
     app.finish()
     shown = app.result_text
     assert "The audiologist ended the session" in shown
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     app.click(app.window.patients.record.show_result)
     assert app.page.step is Step.RESULT
     assert app.result_text == shown
@@ -158,10 +158,10 @@ def test_the_clinician_is_remembered_after_a_quit(launch):
 def test_deleting_the_open_patient_closes_their_page(app, monkeypatch):
     app.reach_first_pair()
     app.booth.close()
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     monkeypatch.setattr(dialogs, "confirm", lambda *_, **__: True)
     app.click(app.window.patients.record.delete)
-    assert (app.view, app.window.to_patient.isVisible()) == (None, False)
+    assert (app.view, app.window.tabs[app.window.patient].isVisible()) == (None, False)
 
 
 def test_the_advanced_setting_reaches_the_session(app):

@@ -1,7 +1,6 @@
 import warnings
 from threading import Event
 
-import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
@@ -21,8 +20,8 @@ def stored(app):
 def click_chart(app, frequency_hz, level_db_hl):
     chart = app.page.audiogram.chart
     app.qtbot.wait(20)
-    at = chart.getViewBox().mapViewToScene(QPointF(np.log2(frequency_hz), level_db_hl))
-    app.qtbot.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=chart.mapFromScene(at))
+    at = chart.drawing().points([frequency_hz], [level_db_hl])[0].toPoint()
+    app.qtbot.mouseClick(chart, Qt.MouseButton.LeftButton, pos=at)
 
 
 def test_a_click_marks_the_nearest_point_and_another_removes_it(app):
@@ -234,11 +233,11 @@ def test_a_file_is_read_on_another_thread_and_cancel_drops_it(app, monkeypatch, 
 
 def test_a_point_above_8_khz_is_on_the_chart_and_a_click_removes_it(app, tmp_path):
     app.add_patient()
-    box = app.page.audiogram.chart.getViewBox()
-    assert 2 ** box.viewRange()[0][1] < 12_000
+    plot = app.page.audiogram.chart
+    assert plot.chart.across.last < 12_000
     (tmp_path / "high.csv").write_text("Ear,500,1000,2000,4000,12500,20000\nR,20,25,35,45,60,70\n")
     app.page.audiogram.opener.load(tmp_path / "high.csv")
-    assert 2 ** box.viewRange()[0][1] > 20_000
+    assert plot.chart.across.last > 20_000
     click_chart(app, 12_400, 61)
     assert [p.frequency_hz for p in stored(app).audiogram.curve(Ear.RIGHT)][-2:] == [4000, 20_000]
 

@@ -13,13 +13,13 @@ def test_the_welcome_leads_to_the_station_and_then_to_a_first_patient(app):
     assert not page.patients.isVisible()
     app.click(page.welcome.calibrate)
     app.calibrate()
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     assert page.welcome.calibration.text().startswith("Done")
 
     app.add_patient()
     assert app.page.step is Step.AUDIOGRAM
     assert app.window.focusWidget() is app.page.audiogram.cells[Ear.RIGHT, 250]
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     assert (page.welcome.isVisible(), page.patients.codes) == (False, ["P-1"])
 
 
@@ -35,7 +35,7 @@ def test_the_demo_leaves_the_records_and_the_earphones_alone_and_escape_stops_it
     tour, scratch = window.findChild(Demo), window.controller.audio_output.folder
     assert (window.isVisible(), app.window.isVisible()) == (True, False)
 
-    window.to_patient.click()
+    window.tabs[window.patient].click()
     window.patient.go_to(Step.GOAL)
     app.click(window.patient.goal.custom.preview)
     app.until(lambda: silenced or app.player.sounds)
@@ -51,7 +51,7 @@ def test_the_demo_leaves_the_records_and_the_earphones_alone_and_escape_stops_it
 def test_the_demo_can_be_left_while_it_prepares_a_session(app):
     app.click(app.window.patients.welcome.demo)
     window = app.demo.window
-    window.to_patient.click()
+    window.tabs[window.patient].click()
     window.patient.go_to(Step.GOAL)
     window.patient.next.click()
     assert window.patient.cancel.isVisible()

@@ -103,7 +103,7 @@ def test_a_chosen_coupling_holds_the_fit_and_says_where(app, dialog):
 def test_the_allowed_loss_of_audibility_is_stored_for_this_patient_alone(app):
     choices = app.page.fit.sii_loss
     for code, key in (("P-1", Qt.Key.Key_Down), ("P-2", Qt.Key.Key_Up)):
-        app.click(app.window.to_patients)
+        app.click(app.window.tabs[app.window.patients])
         app.add_patient(code)
         app.type_audiogram()
         app.click(app.page.next)

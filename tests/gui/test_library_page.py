@@ -8,7 +8,7 @@ from tests.app.helpers import FULL_SCALE_DB_SPL, calibrate, edit, hearing, loude
 from tuner.app.library.catalogue import EntryKind
 from tuner.audio.stimuli.sounds import SoundKind
 from tuner.gui.common import dialogs
-from tuner.gui.common.file_dialogs import Files
+from tuner.gui.common.dialogs import Files
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.levels import RATE_HZ, rms_db, speech_shaped_noise
@@ -16,7 +16,7 @@ from tuner.hearing.levels import RATE_HZ, rms_db, speech_shaped_noise
 
 @pytest.fixture
 def page(app):
-    app.click(app.window.to_library)
+    app.click(app.window.tabs[app.window.library])
     return app.window.library
 
 
@@ -88,7 +88,7 @@ def test_stop_ends_the_sound_and_so_does_a_dialog(app, page, button, pick_file):
 def test_nothing_plays_while_the_open_patient_needs_limits_of_their_own(app, page):
     usual = hearing("N2")
     app.window.open_patient(app.store.add_patient("P-1", usual))
-    app.click(app.window.to_library)
+    app.click(app.window.tabs[app.window.library])
     assert played(app, page).any()
     for need in (
         {"intolerant": True},
@@ -104,9 +104,9 @@ def test_nothing_plays_while_the_open_patient_needs_limits_of_their_own(app, pag
 def test_nothing_plays_during_a_session_even_if_it_is_paused(app):
     page = app.window.library
     app.reach_first_pair()
-    assert not app.window.to_library.isVisible()
+    assert not app.window.tabs[app.window.library].isVisible()
     app.window.interrupt()
-    app.click(app.window.to_library)
+    app.click(app.window.tabs[app.window.library])
     app.drain()
     app.player.sounds.clear()
     app.click(page.play)
@@ -114,7 +114,7 @@ def test_nothing_plays_during_a_session_even_if_it_is_paused(app):
     assert not app.player.sounds
 
     app.window.open_patient(app.store.add_patient("P-2", hearing("N2")))
-    app.click(app.window.to_library)
+    app.click(app.window.tabs[app.window.library])
     assert played(app, page).any()
 
 

@@ -24,7 +24,7 @@ def test_the_next_patient_is_offered_what_the_first_was(app):
     app.until(app.booth.ready.isVisible)
     app.click(app.page.listen.pause)
 
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     assert app.window.patients.patients.selected == "P-2"
     app.click(app.window.patients.record.open)
     assert goal.setup() == untouched

@@ -24,13 +24,13 @@ SIX_BANDS = (ROOT / "benchmarks/six-bands.toml").read_text("utf-8")
 
 def add(app, button, path, pick_file):
     pick_file(path)
-    app.click(app.window.to_library)
+    app.click(app.window.tabs[app.window.library])
     app.click(button)
     return app.window.notice.text()
 
 
 def listen_to(app, title):
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     app.reach_goal_step()
     app.choose(app.page.goal.custom.subject, title)
     app.click(app.page.next)
@@ -108,14 +108,14 @@ def test_a_population_is_shown_exported_and_imported_elsewhere(app, qtbot, pick_
     pick_file(tmp_path / "population.json")
     with open_demo_clinic(tmp_path) as demo:
         there = Driver(qtbot, demo, HeldPlayer())
-        there.click(there.window.to_population)
+        there.click(there.window.tabs[there.window.population])
         there.until(lambda: there.window.population.savings.isVisible())
         assert "simulated" in there.window.population.summary.text()
         there.click(there.window.population.export)
         there.window.close()
 
     page = app.window.population
-    app.click(app.window.to_population)
+    app.click(app.window.tabs[app.window.population])
     assert "No real patients" in page.summary.text()
     app.click(page.import_)
     app.until(lambda: "Too early" in page.savings.headline.text())

@@ -65,7 +65,7 @@ def test_a_patients_needs_are_remembered_and_never_carried_to_the_next(app):
     app.finish()
     assert "Which one would you rather listen to?" in app.result_text
 
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     app.reach_goal_step("P-2")
     setup = app.page.goal.setup()
     assert (setup.language, setup.graded, setup.topic.key) == ("English", True, topic.key)

@@ -122,7 +122,7 @@ class Walk:
         welcome = self.app.window.patients.welcome
         self.used.update(map(name_of, (welcome.demo, welcome.calibrate)))
         self.app.click(welcome.calibrate)
-        self.app.click(self.app.window.to_patients)
+        self.app.click(self.app.window.tabs[self.app.window.patients])
         self.app.click(welcome.demo)
         self.take(AFTER_WELCOME)
         if demo := self.app.demo.window:
@@ -159,8 +159,13 @@ class Walk:
     def go_where_least_is_tried(self):
         """Of the pages and the steps before listening, go to the one with most unused controls."""
         window = self.app.window
-        pages = [window.to_patients, window.to_population, window.to_library, window.to_station]
-        steps = [[window.to_patient, tab] for tab in self.app.page.tabs[: Step.LISTEN]]
+        pages = [
+            window.tabs[window.patients],
+            window.tabs[window.population],
+            window.tabs[window.library],
+            window.tabs[window.station],
+        ]
+        steps = [[window.tabs[window.patient], tab] for tab in self.app.page.tabs[: Step.LISTEN]]
 
         def untried_after(route):
             for button in route:
@@ -228,7 +233,11 @@ class Walk:
             return 0.3
         if control in (*self.app.booth.listen, listen.go_on):
             return 20
-        if control in (window.to_patients, window.to_patient, window.patients.record.open):
+        if control in (
+            window.tabs[window.patients],
+            window.tabs[window.patient],
+            window.patients.record.open,
+        ):
             return 4
         return 20 if control.property("role") == "primary" else 1
 

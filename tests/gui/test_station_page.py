@@ -17,7 +17,7 @@ SEVERE = {ear: {500: 70, 1000: 75, 2000: 80, 4000: 80} for ear in Ear}
 
 @pytest.fixture
 def station(app):
-    app.click(app.window.to_station)
+    app.click(app.window.tabs[app.window.station])
     app.until(lambda: "test output" in app.window.station.in_use.text())
     return app.window.station
 
@@ -70,7 +70,7 @@ def test_a_mistyped_reading_saves_nothing(app, station):
 
 def test_too_little_room_is_shown_with_its_remedies_before_anyone_listens(app, station):
     app.calibrate()
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     app.add_patient()
     app.type_audiogram(SEVERE)
     app.click(app.page.next)
@@ -115,7 +115,7 @@ def test_readings_taken_at_another_volume_are_not_saved(app, station):
 def test_a_sound_waits_for_the_days_confirmation_and_then_plays(app, questions):
     calibrate(app.store, "test output")
     app.player.worn = True
-    app.click(app.window.to_station)
+    app.click(app.window.tabs[app.window.station])
     verify = app.window.station.saved.verify[Ear.LEFT]
     app.click(verify)
     app.until(lambda: "until you confirm" in app.window.notice.text())
@@ -206,7 +206,7 @@ def test_a_known_earphone_needs_no_corrections_and_another_takes_the_printed_sig
 
 def test_reversed_corrections_are_turned_with_one_press(app):
     calibrate(app.store, "test output", free_field_db={1000: -4})
-    app.click(app.window.to_station)
+    app.click(app.window.tabs[app.window.station])
     saved = app.window.station.saved
     app.until(saved.turn.isVisible)
     assert "look reversed" in saved.fault.text()

@@ -141,7 +141,7 @@ def test_after_a_crash_before_the_next_goal_is_stored_it_resumes_or_ends(launch,
     app.click(app.window.patients.record.resume)
     app.until(app.page.listen.isVisible)
     assert app.page.listen.goal.text() == "Goal 2 of 3: Quiet"
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     app.click(app.window.patients.record.end_visit)
     assert not by_visit(store.summaries())[0].unfinished
     assert not app.window.patients.record.resume.isVisible()

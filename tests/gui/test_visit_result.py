@@ -113,7 +113,7 @@ def test_an_unfinished_visit_is_resumed_and_then_ended(launch, store, monkeypatc
 
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     assert not app.page.tabs[Step.RESULT].isEnabled()
-    app.click(app.window.to_patients)
+    app.click(app.window.tabs[app.window.patients])
     app.click(app.window.patients.record.show_result)
     app.click(bar.end)
     app.until(lambda: not bar.resume.isVisible())

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.app.helpers import adjusted, report_of, visit_report
+from tests.app.helpers import adjusted, report_of, visit_report, warnings_of
 from tests.gui.driving import pdf_pages
 from tests.reports.typing_in import typed_in
 from tuner.app.library.wording import bundled_translations, left_in_english, load_wording
@@ -89,7 +89,7 @@ def test_an_override_of_one_ear_lowers_the_audibility_of_that_ear_alone(ended):
     index = report.description.content["audibility"]
     assert index["override"]["right"] == index["start"]["right"]
     assert index["start"]["left"] - index["override"]["left"] == pytest.approx(0.1, abs=0.011)
-    assert any(each.endswith("is lower by 0.10 in the left ear.") for each in report.warnings)
+    assert any(each.endswith("is lower by 0.10 in the left ear.") for each in warnings_of(report))
 
 
 def test_the_calibration_is_listed_once_after_a_resume(finished_record):

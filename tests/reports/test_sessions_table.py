@@ -36,7 +36,7 @@ def outcomes(record):
 def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
     for code in [*CODES, "7"]:
         copy_session(store, code, finished_record)
-    assert export_table(store, tmp_path / "all.csv", identified=True).sessions == 11
+    assert export_table(store, tmp_path / "all.csv", identified=True).endswith(": 11.")
     table = ChoiceTable.read(tmp_path / "all.csv")
     names = finished_record.session.setup.compared.device.names
     assert table.features == [f"{name}{power}" for name in names for power in ("", "_squared")]
@@ -89,7 +89,7 @@ def as_real(record, **material):
 
 
 def exported_rows(store, path):
-    said = str(export_table(store, path))
+    said = export_table(store, path)
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines())), said
 
 

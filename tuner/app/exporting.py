@@ -21,11 +21,10 @@ from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, OutputStage
 from tuner.readers.files import write_bytes
 from tuner.readers.sounds import wav_bytes
 from tuner.reports.exports.equalizer_apo import equalizer_apo
-from tuner.reports.exports.gains_csv import gains_csv
 from tuner.reports.exports.marking import FORMAT_VERSION
 from tuner.reports.exports.openmha import openmha
 from tuner.reports.exports.sessions_table import Described, sessions_table
-from tuner.reports.exports.trials_csv import trials_csv
+from tuner.reports.exports.visit_csv import gains_csv, trials_csv
 from tuner.reports.exports.visit_json import visit_json
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
@@ -104,27 +103,12 @@ def choose(known: dict[str, Format], path: Path, name: str | None) -> Format:
     return known[wanted]
 
 
-@dataclass(frozen=True)
-class ExportedTable:
-    path: Path
-    identified: bool
-    sessions: int
-    patients_left_out: int
-
-    def __str__(self) -> str:
-        names = "by patient code" if self.identified else "under pseudonyms"
-        said = f"Sessions written to {self.path}, {names}: {self.sessions}."
-        if self.patients_left_out:
-            said += f" Patients left out because they have not consented: {self.patients_left_out}."
-        return said
-
-
 def export_table(
     store: Store, path: Path, stop: Event | None = None, *, identified: bool = False
-) -> ExportedTable:
+) -> str:
     """Write the answers of consenting and simulated listeners as one table, under pseudonyms.
 
-    An ``identified`` table holds everyone's, by code.
+    An ``identified`` table holds everyone's, by code. What is returned says what was written.
     """
     summaries, pseudonyms, exported = store.summaries(), store.populations.pseudonyms(), []
     held = [each for each in summaries if identified or each.session in pseudonyms]
@@ -157,7 +141,11 @@ def export_table(
     if not exported:
         raise InputError("No session has an answer yet, so there is no table to export")
     write_bytes(path, table)
-    return ExportedTable(path, identified, len(exported), left_out)
+    names = "by patient code" if identified else "under pseudonyms"
+    said = f"Sessions written to {path}, {names}: {len(exported)}."
+    if left_out:
+        said += f" Patients left out because they have not consented: {left_out}."
+    return said
 
 
 def _masks(stored: StoredSession, pseudonym: str, number: int) -> dict[str, str]:

@@ -2,19 +2,25 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from tuner.app.history import SafeguardsReader
 from tuner.app.kinds import starter_of
 from tuner.app.library.wording import load_wording
 from tuner.app.population import clinic
+from tuner.app.population.clinic import TrainingSet
 from tuner.app.safeguards import Safeguards
+from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.connection import Connection
+from tuner.app.stimuli import stimuli_of
 from tuner.audio.stimuli.protocol import Stimuli
 from tuner.audio.stimuli.sounds import bundled_materials
 from tuner.devices.device import DEFAULT_DEVICE, Device, load_device
 from tuner.devices.recording_set import RecordingSet
-from tuner.errors import InputError
+from tuner.errors import AudioError, InputError, TunerError, naming
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.safety.fitting_range import TOO_LOUD_STEP_DB
 from tuner.hearing.safety.headroom import Precautions
@@ -32,8 +38,9 @@ from tuner.session.setup import (
     Setup,
 )
 from tuner.session.visits.goal import MOST_GOALS, Goal, PlaceInVisit
-from tuner.storage.patient import Hearing
+from tuner.storage.patient import Hearing, Patient
 from tuner.storage.populations import FittedPopulation
+from tuner.storage.store import Store, StoredSession
 from tuner.validation import revised
 from tuner.version import __version__
 
@@ -178,3 +185,55 @@ def _setup(hearing: Hearing, compared: Compared, material: Material) -> Setup:
         seed=secrets.randbits(31),
         precautions=Precautions(intolerant=hearing.intolerant),
     )
+
+
+@dataclass(frozen=True)
+class SessionPlan:
+    patient: Patient
+    setup: Setup
+    training_set: TrainingSet
+    safeguards: Safeguards
+    conditions: Conditions | TunerError
+    """These are the session's conditions or, if no session is possible, the reason why."""
+
+    @classmethod
+    def of(cls, store: Store, patient: Patient, setup: Setup, audio_output: AudioOutput) -> Self:
+        training_set = TrainingSet.of(store, setup.topic, without=patient)
+        safeguards = SafeguardsReader(store).of_patient(patient)
+        try:
+            connection = audio_output.connect()
+            if connection.fault:
+                raise AudioError(connection.fault)
+            setup = from_safe_start(setup, safeguards)
+            stimuli = stimuli_of(setup, store.library_store)
+            planned = conditions(stimuli, setup, connection, safeguards)
+        except TunerError as error:
+            return cls(patient, setup, training_set, safeguards, error)
+        return cls(patient, setup, training_set, safeguards, planned)
+
+    @classmethod
+    def of_each_goal(
+        cls, store: Store, patient: Patient, setup: Setup, audio_output: AudioOutput
+    ) -> list[Self]:
+        """Plan the first session, then each later goal as it would be from the same start."""
+        setups = [setup]
+        for goal in setup.visit.later_goals if setup.visit else ():
+            setups.append(setup.for_goal(PlaceInVisit(goal=goal)))
+        return [cls.of(store, patient, each, audio_output) for each in setups]
+
+    def require_possible(self) -> None:
+        """Raise the reason why this goal could not be run, under the goal's title."""
+        with naming(self.setup.title):
+            if isinstance(self.conditions, TunerError):
+                raise self.conditions
+            self.conditions.headroom.require_room()
+
+    def begin(self, store: Store) -> StoredSession:
+        """Store the new session, unless it could not be heard."""
+        if isinstance(self.conditions, TunerError):
+            raise self.conditions
+        setup = self.setup
+        stimuli, fitted = stimuli_of(setup, store.library_store), self.training_set.fitted(store)
+        origin = self.training_set.origin
+        started = beginning(stimuli, setup, self.conditions, origin, fitted)
+        return store.start(self.patient, started, fitted)

@@ -99,22 +99,9 @@ def note(store: Store, session_id: str, noted: ev.Noted) -> StoredSession:
     return stored if same else store.append(stored, noted)
 
 
-def end_visit(store: Store, session_id: str) -> None:
-    """Drop the goals that this session's visit has yet to begin."""
-    last = store.visit(session_id)[-1]
-    if last.session.goals_left:
-        store.append(last, ev.VisitEnded())
-
-
 def close_visit(store: Store, session_id: str) -> StoredSession:
     """End the visit, with any goal that is under way, and give its last session."""
     last = store.visit(session_id)[-1]
     if last.session.state is State.OPEN:
-        abandon(store, last.id)
-    else:
-        end_visit(store, last.id)
-    return store.stored_session(last.id)
-
-
-def abandon(store: Store, session_id: str) -> None:
-    store.append(store.stored_session(session_id), ev.Abandoned())
+        return store.append(last, ev.Abandoned())
+    return store.append(last, ev.VisitEnded()) if last.session.goals_left else last

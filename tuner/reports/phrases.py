@@ -74,10 +74,10 @@ DISCLAIMER = (
 LEVEL_NAMES = {50: "Soft, 50 dB", 65: "Medium, 65 dB", 80: "Loud, 80 dB"}
 
 
-def signed(value: float, decimals: int | None = None) -> str:
+def signed(value: float) -> str:
     """Write a number with its sign, as in ``+3``, ``−2.5`` or ``0``."""
-    rounded = round(value, 6 if decimals is None else decimals)
-    return ("+" if rounded > 0 else "") + plain(rounded, decimals)
+    rounded = round(value, 6)
+    return ("+" if rounded > 0 else "") + plain(rounded)
 
 
 def plain(value: float, decimals: int | None = None) -> str:

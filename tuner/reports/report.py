@@ -38,7 +38,6 @@ class Report:
         self.verdict_title = phrases.VERDICT_TITLES[self.result.verdict]
         self.verdict = phrases.verdict(self.result)
         self.ending = phrases.ENDINGS[self.result.ending]
-        self.ears = ", ".join(f"{ear} {self.setup.compared.start.modes[ear]}" for ear in Ear)
         self.disclaimer = f"{self.description.caveat} {phrases.DISCLAIMER}"
         if self.result.verdict is Verdict.KEEP_START and self.start_lowered:
             self.verdict_title = "Nothing beat the lowered start"
@@ -133,10 +132,6 @@ class Report:
         return ranked(self.session, self.result, self.description.concerns)
 
     @property
-    def warnings(self) -> list[str]:
-        return [each.text for each in self.concerns]
-
-    @property
     def trials(self) -> Table:
         rows = [
             [
@@ -161,11 +156,12 @@ class Report:
             material.clip_s is not None and f"excerpts cut to {material.clip_s:g} s",
         ]
         dose = phrases.dose(session.dose) if session.calibrated else "Not known"
+        ears = ", ".join(f"{ear} {self.setup.compared.start.modes[ear]}" for ear in Ear)
         facts = [
             ("Sound", ", ".join(part for part in sound if part)),
             ("Question", self.setup.question),
             *self.description.facts,
-            ("Ears", self.ears.capitalize()),
+            ("Ears", ears.capitalize()),
             *dict.fromkeys(map(self._level_fact, session.logged(ev.LevelSet))),
             ("Limit", phrases.session_limit(session)),
             *self._loudest_fact(),

@@ -43,7 +43,6 @@ class AnsweredTrial:
     """This is a trial that was heard and answered."""
 
     trial: Trial
-    plays: tuple[ev.Played, ...]
     answered: ev.Answered
     delivery: Delivery | AsRecorded
     """This is how its options were delivered, which a later revision does not change."""
@@ -136,7 +135,7 @@ class Session:
             case ev.Played() if self._offers(event.option):
                 return replace(now, plays=(*self.plays, event))
             case ev.Answered() if self.pending and self.heard:
-                answered = AnsweredTrial(self.pending, self.plays, event, self.delivery)
+                answered = AnsweredTrial(self.pending, event, self.delivery)
                 trials = (*self.answered_trials, answered)
                 return replace(between, answered_trials=trials, estimate=event.estimate)
             case ev.Undone() if self.may_undo:
@@ -204,10 +203,6 @@ class Session:
         """List the presses of "Too loud" that were made in trying the result, and still stand."""
         later = self.since(ev.Finished) if self.result else ()
         return [press for press in self.limit_history.presses if press in later]
-
-    @property
-    def ceiling_db_spl(self) -> float:
-        return self.limit_history.ceiling_db_spl
 
     @property
     def calibrated(self) -> bool:

@@ -19,6 +19,7 @@ from tests.app.helpers import (
     prefer_nearer,
     report_of,
     set_ceiling,
+    warnings_of,
 )
 from tuner.app.running.runner import Runner
 from tuner.app.running.view import Stage
@@ -85,7 +86,9 @@ def test_finishing_after_an_edit_gives_a_result_under_the_new_limit(store, playe
     set_ceiling(store, 80)
     runner.finish(GO)
     assert runner.session.result.estimate.setting["volume"] < 5
-    assert "A lower limit ended the blind check" in " ".join(report_of(runner.view.stored).warnings)
+    assert "A lower limit ended the blind check" in " ".join(
+        warnings_of(report_of(runner.view.stored))
+    )
 
 
 def test_a_lower_limit_that_allows_both_leaves_the_check_running(store, player):

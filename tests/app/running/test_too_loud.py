@@ -19,6 +19,7 @@ from tests.app.helpers import (
     shortened,
     shortened_goal,
     until_loud,
+    warnings_of,
     with_level,
     with_start_heard,
 )
@@ -81,7 +82,7 @@ def test_the_limit_falls_3_db_under_that_sound_and_undo_never_raises_it(pressed,
 
     assert (loudest_db_spl(player.sounds) <= refused_db_spl - 3 + 0.01).all()
     assert report.result.verdict is not Verdict.TOO_LOUD
-    assert "“Too loud” was pressed once." in report.warnings
+    assert "“Too loud” was pressed once." in warnings_of(report)
 
 
 def test_the_record_keeps_the_limit_until_it_is_cleared(pressed, store, player):
@@ -238,7 +239,7 @@ def test_a_press_on_the_start_can_be_reversed_even_after_softening(store, player
     prefer_nearer(runner, LOUDER)
     report = report_of(runner.view.stored)
     assert report.result.verdict is Verdict.CONFIRMED
-    assert "The audiologist reversed “Too loud” once, as a mistake." in report.warnings
+    assert "The audiologist reversed “Too loud” once, as a mistake." in warnings_of(report)
     assert SafeguardsReader(store).of_patient(store.patient("P-1")).presses == ()
 
 

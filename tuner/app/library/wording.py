@@ -100,10 +100,6 @@ def load_wording(translation: str = "") -> Wording:
     return Wording.model_validate(_english() | tomllib.loads(translation))
 
 
-def language_named(translation: str) -> str | None:
-    return tomllib.loads(translation).get("language")
-
-
 def left_in_english(translation: str) -> list[str]:
     """List the keys of the patient's words that a translation lacks."""
     given = {*tomllib.loads(translation), "format", "language"}
@@ -153,7 +149,7 @@ class Languages:
 
     def add(self, path: Path) -> None:
         translation = read_translation(path)
-        name = language_named(translation) or _CLINICS_DEFAULT
+        name = tomllib.loads(translation).get("language") or _CLINICS_DEFAULT
         name += " (own)" * (name in bundled_translations())
         self.library_store.put(_KIND, name, translation, {})
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 from typing import Self
 
-from tuner.app.plan import SessionPlan
+from tuner.app.planning import SessionPlan
 from tuner.app.running.playlists import LevelPlaylist, LevelSearch, StartPlaylist, TrialPlaylist
 from tuner.app.running.sitting import Sitting
 from tuner.app.running.view import SessionView, Stage

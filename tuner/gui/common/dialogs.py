@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QWidget
 
 from tuner.gui.common.widgets import Bar, Button, Label, Notice, Part, column, row
 
 T = TypeVar("T")
 _WIDTH = 480
+_ANY = ";;All files (*)"
 
 
 class Dialog(QDialog):
@@ -105,3 +107,30 @@ def wait_for(parent: QWidget | None, doing: str, job: Callable[[Event], T]) -> T
         outcome.add_done_callback(lambda _: dialog.ended.emit())
         dialog.exec()
     return outcome.result()
+
+
+class Files:
+    def __init__(self, parent: QWidget | None) -> None:
+        self._parent = parent
+        self._folder = Path.home()
+
+    def to_open(self, title: str, kinds: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(self._parent, title, str(self._folder), kinds + _ANY)
+        return self._remembered(name)
+
+    def several_to_open(self, title: str, kinds: str) -> list[Path]:
+        names, _ = QFileDialog.getOpenFileNames(
+            self._parent, title, str(self._folder), kinds + _ANY
+        )
+        return sorted(filter(None, map(self._remembered, names)))
+
+    def to_save(self, title: str, suggested: str) -> Path | None:
+        path = self._folder / suggested
+        name, _ = QFileDialog.getSaveFileName(self._parent, title, str(path), f"*{path.suffix}")
+        return self._remembered(name)
+
+    def _remembered(self, name: str) -> Path | None:
+        if not name:
+            return None
+        self._folder = Path(name).parent
+        return Path(name)

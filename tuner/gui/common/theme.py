@@ -39,7 +39,9 @@ class Colours:
     harm: str
 
     def ink(self, ink: Ink, opacity: float = 1) -> QColor:
-        return faint(_INKS.get(ink) or getattr(self, ink), opacity)
+        colour = QColor(_INKS.get(ink) or getattr(self, ink))
+        colour.setAlphaF(opacity)
+        return colour
 
 
 LIGHT = Colours(
@@ -125,9 +127,3 @@ def swatch(background: str) -> QIcon:
     icon = QIcon(square)
     icon.addPixmap(square, QIcon.Mode.Selected)
     return icon
-
-
-def faint(colour: str, opacity: float) -> QColor:
-    faded = QColor(colour)
-    faded.setAlphaF(opacity)
-    return faded

@@ -151,8 +151,8 @@ def mark(widget: QWidget, name: str, value: bool) -> None:
         widget.update()
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 10) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin, spacing)
+def row(*parts: Part, spacing: int = 10) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, 0, spacing)
 
 
 def column(*parts: Part, margin: int = 0, spacing: int = 10) -> QBoxLayout:

@@ -6,7 +6,7 @@ from functools import partial
 
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.widgets import Card, Label, row
-from tuner.gui.kinds.registry import widgets_of
+from tuner.gui.kinds.widgets import widgets_of
 from tuner.gui.plots.plot import Plot
 from tuner.hearing.audiology.fit import Fit
 from tuner.learning.estimate import Favourites

@@ -17,7 +17,7 @@ from tuner.app.running.view import Stage
 from tuner.audio.stimuli.sounds import SoundKind
 from tuner.devices.device import bundled_devices
 from tuner.gui.common import dialogs
-from tuner.gui.common.file_dialogs import Files
+from tuner.gui.common.dialogs import Files
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, row

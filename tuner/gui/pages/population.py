@@ -11,8 +11,8 @@ from tuner.app.population import clinic
 from tuner.app.population.summary import PopulationSummary
 from tuner.gui.common import dialogs
 from tuner.gui.common.background import Background
+from tuner.gui.common.dialogs import Files
 from tuner.gui.common.fields import Choices
-from tuner.gui.common.file_dialogs import Files
 from tuner.gui.common.widgets import Bar, Bullets, Button, Card, Label, Notice, column, panel, row
 from tuner.gui.plots.plot import Plot
 from tuner.learning.population.savings import Rehearsal, Savings

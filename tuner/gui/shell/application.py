@@ -19,7 +19,7 @@ from tuner.blas import one_blas_thread
 from tuner.bundled import resource
 from tuner.errors import StoreError, TunerError
 from tuner.gui.common import dialogs, passphrase_dialogs, theme
-from tuner.gui.common.file_dialogs import Files
+from tuner.gui.common.dialogs import Files
 from tuner.gui.pages.patients.backup_bar import choose_backup, passphrase_of, restored
 from tuner.gui.paper.pdf import report_pdf
 from tuner.gui.shell.demo import AnyPlayer, Demo, DemoOffer

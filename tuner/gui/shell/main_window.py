@@ -40,20 +40,23 @@ class MainWindow(QWidget):
         self.library = LibraryPage(store, self.controller, self._patient_if_open, self.notice)
         self.station = StationPage(self.controller, self.notice)
 
-        self._tabs: dict[QWidget, Button] = {}
-        self.to_patients = self._tab("Patients", self.patients)
-        self.to_patient = self._tab("Appointment", self.patient)
-        self.to_population = self._tab("Population", self.population)
-        self.to_library = self._tab("Library", self.library)
-        self.to_station = self._tab("Station", self.station)
-        self.to_patient.hide()
-        self._pages = Pages(*self._tabs)
+        titles = {
+            self.patients: "Patients",
+            self.patient: "Appointment",
+            self.population: "Population",
+            self.library: "Library",
+            self.station: "Station",
+        }
+        self.tabs = {
+            page: Button(title, partial(self._show_page, page), "tab", f"Ctrl+{number}")
+            for number, (page, title) in enumerate(titles.items(), start=1)
+        }
+        self.tabs[self.patient].hide()
+        self._pages = Pages(*self.tabs)
         self._sidebar = QFrame()
         self._sidebar.setProperty("role", "sidebar")
         self._sidebar.setFixedWidth(150)
-        self.menu = column(
-            Label("Tuner", "title"), *self._tabs.values(), None, margin=14, spacing=4
-        )
+        self.menu = column(Label("Tuner", "title"), *self.tabs.values(), None, margin=14, spacing=4)
         self._sidebar.setLayout(self.menu)
         content = column(self.notice, (self._pages, 1), margin=14)
         whole = row(self._sidebar, (content, 1), spacing=0)
@@ -68,7 +71,7 @@ class MainWindow(QWidget):
         self.patients.record.resumed.connect(self._resume)
         self.patients.record.result_opened.connect(self._open_result)
         self.patients.records_changed.connect(self._close_patient)
-        self.patients.welcome.station_asked.connect(self.to_station.click)
+        self.patients.welcome.station_asked.connect(self.tabs[self.station].click)
         self.patient.side_by_side.toggled.connect(self.controller.set_side_by_side)
         self.controller.changed.connect(self._follow)
         self.controller.failed.connect(self.notice.say)
@@ -83,7 +86,7 @@ class MainWindow(QWidget):
         if (view := self.controller.view) and view.stored.patient != patient.code:
             self._close_patient()
         self.patient.open(patient, step)
-        self.to_patient.show()
+        self.tabs[self.patient].show()
         self._show_page(self.patient)
         if self.patient.step is Step.AUDIOGRAM:
             self.patient.audiogram.setFocus()
@@ -122,12 +125,12 @@ class MainWindow(QWidget):
         self.background.work(partial(clinic.refit, self._store))
 
     def _patient_if_open(self) -> Patient | None:
-        return None if self.to_patient.isHidden() else self.patient.current.patient
+        return None if self.tabs[self.patient].isHidden() else self.patient.current.patient
 
     def _close_patient(self) -> None:
         self.controller.forget()
         self.screen_layout.window.hide()
-        self.to_patient.hide()
+        self.tabs[self.patient].hide()
 
     def _resume(self, patient: Patient, session_id: str) -> None:
         self.open_patient(patient, Step.AUDIOGRAM)
@@ -144,13 +147,8 @@ class MainWindow(QWidget):
         if page is not self.patient:
             self.screen_layout.leave_appointment()
         self._pages.setCurrentWidget(page)
-        for each, tab in self._tabs.items():
+        for each, tab in self.tabs.items():
             tab.setChecked(each is page)
-
-    def _tab(self, text: str, page: QWidget) -> Button:
-        keys = f"Ctrl+{len(self._tabs) + 1}"
-        tab = self._tabs[page] = Button(text, lambda: self._show_page(page), "tab", keys)
-        return tab
 
     def _follow(self, view: SessionView) -> None:
         self._sidebar.setVisible(not self.controller.running)

@@ -92,10 +92,6 @@ class LimitedSound:
     samples: Samples
     readings: dict[Ear, LevelReading]
 
-    @property
-    def seconds(self) -> float:
-        return len(self.samples) / RATE_HZ
-
     def lowered(self, by_db: dict[Ear, float]) -> "LimitedSound":
         samples = self.samples * amplitude([-by_db[ear] for ear in CHANNELS]).astype(np.float32)
         samples.flags.writeable = False

@@ -19,12 +19,13 @@ ERROR_DB = 1
 """Rendered speech is at most this much louder than is reckoned here."""
 
 _BAND_EDGES_HZ = [0, *np.sqrt(np.multiply(FREQUENCIES_HZ[:-1], FREQUENCIES_HZ[1:])), RATE_HZ / 2]
-_BAND_SHARES = power(speech_share_db(_BAND_EDGES_HZ))
+BAND_SHARES_DB = speech_share_db(_BAND_EDGES_HZ)
+"""The level of speech between each band's edges, relative to its broadband level."""
 
 
 def long_term_gain_db(gain_db: Floats) -> Floats:
     """Give what each row of gains (..., frequencies) adds to the long-term level of speech."""
-    return power_db(power(gain_db) @ _BAND_SHARES)
+    return power_db(power(gain_db) @ power(BAND_SHARES_DB))
 
 
 def loudest_speech_db_spl(gain_db: Floats) -> Floats:

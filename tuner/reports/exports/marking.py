@@ -1,8 +1,8 @@
 """Marks every export with its version, whose it is, and how far to trust it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 
-from tuner.readers.tables.writing import as_text, csv_bytes
+from tuner.readers.tables.writing import as_text
 from tuner.reports import phrases
 from tuner.reports.concerns import calibration_mark
 from tuner.reports.visit import VisitReport
@@ -25,14 +25,6 @@ MARKS: dict[str, Callable[[StoredSession], object]] = {
     "format": lambda _: FORMAT_VERSION,
     "goal": goal_name,
 }
-
-
-def marked_csv(
-    header: Sequence[object], rows: Iterable[tuple[StoredSession, list[object]]]
-) -> bytes:
-    """Return a CSV table in which every row says which session it came from."""
-    marked = ([*row, *(mark(stored) for mark in MARKS.values())] for stored, row in rows)
-    return csv_bytes([[*header, *MARKS], *marked])
 
 
 def commented_file(visit: VisitReport, fit_name: str, notes: list[str], lines: list[str]) -> bytes:

@@ -24,8 +24,8 @@ from tuner.hearing.levels import (
     power,
     power_db,
     speech_shaped_noise,
-    speech_share_db,
 )
+from tuner.hearing.safety.speech_output import BAND_SHARES_DB
 from tuner.reports.aid.description import AidDescription
 from tuner.reports.exports.marking import commented_file
 from tuner.reports.visit import VisitReport
@@ -33,9 +33,6 @@ from tuner.session.state import Session
 
 _LEVELS_DB_SPL = np.arange(141)
 """The input level of each column of a gain table. Past the last, a falling gain falls faster."""
-_MIDPOINTS_HZ = np.sqrt(np.multiply(FREQUENCIES_HZ[:-1], FREQUENCIES_HZ[1:]))
-_SPEECH_BANDS_DB = speech_share_db([0, *_MIDPOINTS_HZ, RATE_HZ / 2])
-"""The level of speech between each band's edges, relative to its broadband level."""
 _MUTED_DB = -150
 _LIMITER_RELEASE_S = 0.05
 _LEVEL_AVERAGING_S = 0.004
@@ -112,7 +109,8 @@ def configuration(fit: Fit, limits_db_spl: dict[Ear, float]) -> list[str]:
 
 def _limit_db_spl(session: Session, ear: Ear) -> float:
     """Return the limit. An uncalibrated session has none in dB SPL, so it gets the ceiling."""
-    return session.limits[ear].loudest_db_spl if session.calibrated else session.ceiling_db_spl
+    ceiling_db_spl = session.limit_history.ceiling_db_spl
+    return session.limits[ear].loudest_db_spl if session.calibrated else ceiling_db_spl
 
 
 def _band_gains_db(fit: Fit, ear: Ear) -> Floats:
@@ -122,7 +120,7 @@ def _band_gains_db(fit: Fit, ear: Ear) -> Floats:
         gain_db = fit.tables[ear].array
     elif fit.modes[ear] is EarMode.SILENT:
         gain_db += _MUTED_DB
-    speech_db_spl = _LEVELS_DB_SPL - _SPEECH_BANDS_DB[:, None]
+    speech_db_spl = _LEVELS_DB_SPL - BAND_SHARES_DB[:, None]
     return np.asarray(np.einsum("blr,rb->bl", row_weights(speech_db_spl), gain_db))
 
 
@@ -132,7 +130,7 @@ def _unread_db() -> Floats:
     The filters are the simulated aid's triangles, but they weigh amplitude and not power.
     """
     spectrum = Bands.of(speech_shaped_noise(4 * RATE_HZ)[:, 0]).spectrum
-    return _SPEECH_BANDS_DB - power_db(mean_square(spectrum).mean(axis=0) @ BAND_WEIGHTS.T**2)
+    return BAND_SHARES_DB - power_db(mean_square(spectrum).mean(axis=0) @ BAND_WEIGHTS.T**2)
 
 
 def _onset_db() -> float:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from tuner.app.exporting import export_table
 from tuner.errors import CancelledError
 from tuner.gui.common import dialogs, passphrase_dialogs
-from tuner.gui.common.file_dialogs import Files
+from tuner.gui.common.dialogs import Files
 from tuner.gui.common.widgets import Button, Notice, row
 from tuner.storage.backups import suggested_name
 from tuner.storage.own_files import kept_copies
@@ -45,7 +45,7 @@ class BackupBar(QWidget):
             self.reported.emit("")
             with self._notice.catching():
                 job = partial(export_table, self._store, target)
-                self.reported.emit(str(dialogs.wait_for(self, "Exporting the answers…", job)))
+                self.reported.emit(dialogs.wait_for(self, "Exporting the answers…", job))
 
     def _back_up(self) -> None:
         if target := self._files.to_save("Back up the records", suggested_name()):

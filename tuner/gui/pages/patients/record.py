@@ -6,21 +6,24 @@ from itertools import groupby
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QTabWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tuner.app import review
 from tuner.gui.common import dialogs
 from tuner.gui.common.fields import Choices, ConsentBox
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, panel, row
+from tuner.gui.pages.patients import outcomes
 from tuner.gui.pages.patients.backup_bar import kept_copies_warning
 from tuner.gui.pages.patients.outcomes import Judge
-from tuner.gui.pages.patients.visit_list import VisitList
 from tuner.gui.plots.plot import AudiogramChart
 from tuner.hearing.audiology.audiogram import Audiogram
+from tuner.reports import phrases
 from tuner.reports.charts.audiogram import CAPTION
 from tuner.storage.patient import Patient
 from tuner.storage.store import Listed, Store
-from tuner.storage.summaries import VisitSummary, by_visit
+from tuner.storage.summaries import SessionSummary, VisitSummary, by_visit
+
+_GOAL, _OUTCOME = 1, 3
 
 
 class RecordCard(Card):
@@ -210,3 +213,65 @@ def _newest_first(
         dated.append(("Not yet used in a visit", patient.hearing.audiogram))
     label, present = dated.pop()
     return [(f"{label} (the present audiogram)", present), *reversed(dated)]
+
+
+class VisitList(QTreeWidget):
+    def __init__(self, judge: outcomes.Judge) -> None:
+        super().__init__()
+        self._judge = judge
+        self.visits: list[VisitSummary] = []
+        self.setAccessibleName("Visits")
+        self.setProperty("role", "list")
+        self.setRootIsDecorated(False)
+        self.setItemsExpandable(False)
+        self.setIndentation(0)
+        self.setHeaderLabels(["Date", "Goal", "Answers", "Outcome"])
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setSectionResizeMode(_GOAL, QHeaderView.ResizeMode.Stretch)
+        judge.judged.connect(self._show_outcomes)
+
+    @property
+    def selected(self) -> VisitSummary | None:
+        index = self.currentIndex()
+        place = (index.parent() if index.parent().isValid() else index).row()
+        return self.visits[place] if 0 <= place < len(self.visits) else None
+
+    @property
+    def selected_result(self) -> SessionSummary | None:
+        """Give the selected goal's session if it has a result, or else its visit's last result."""
+        visit, index = self.selected, self.currentIndex()
+        if not (visit and visit.finished):
+            return None
+        if index.parent().isValid() and visit.sessions[index.row()] in visit.finished:
+            return visit.sessions[index.row()]
+        return visit.finished[-1]
+
+    def show_visits(self, oldest_first: Sequence[VisitSummary]) -> None:
+        self.clear()
+        self.visits = list(reversed(oldest_first))
+        for visit in self.visits:
+            first, several = visit.sessions[0], visit.goals > 1
+            goal = phrases.counted(visit.goals, "goal") if several else first.goal
+            answers = sum(each.answers for each in visit.sessions)
+            line = QTreeWidgetItem([f"{first.started:%Y-%m-%d}", goal, str(answers)])
+            for each in visit.sessions if several else ():
+                line.addChild(QTreeWidgetItem(["", each.goal, str(each.answers)]))
+            self.addTopLevelItem(line)
+        self._show_outcomes()
+        self.expandAll()
+        self.setCurrentIndex(self.model().index(0, 0))
+
+    def _show_outcomes(self) -> None:
+        results = self._judge.results(self.visits)
+        for place, visit in enumerate(self.visits):
+            if line := self.topLevelItem(place):
+                _mark(line, outcomes.of_visit(visit, results))
+                for index, session in enumerate(visit.sessions):
+                    if child := line.child(index):
+                        _mark(child, outcomes.of_goal(session, results))
+
+
+def _mark(line: QTreeWidgetItem, outcome: outcomes.Standing) -> None:
+    line.setText(_OUTCOME, outcome.text)
+    line.setIcon(_OUTCOME, outcome.icon)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QListView, QWidget
 
 from tuner.errors import InputError, naming
-from tuner.gui.common.file_dialogs import Files
+from tuner.gui.common.dialogs import Files
 from tuner.gui.common.file_preview import FilePreview, Offer, Preview, TablePreview, wait_for_file
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, column, row

@@ -10,8 +10,7 @@ from tuner.devices.device import Device
 from tuner.devices.recording_set import RecordingSet
 from tuner.gui.common.fields import Choices, Number, form
 from tuner.gui.common.widgets import Button, Label, Pages, column, row
-from tuner.gui.kinds.editors import SubjectChoices
-from tuner.gui.kinds.registry import WIDGETS
+from tuner.gui.kinds.widgets import WIDGETS, SubjectChoices
 from tuner.hearing.audiology.gain_table import INPUT_LEVELS_DB_SPL
 from tuner.session.material import USUAL_INPUT_DB_SPL
 from tuner.session.setup import Setup

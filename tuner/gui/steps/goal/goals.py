@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from tuner.app.plan import SessionPlan
+from tuner.app.planning import SessionPlan
 from tuner.errors import TunerError
 from tuner.gui.common.widgets import Button, Card, Label, Notice, Scroll, column, panel, row
 from tuner.reports import phrases

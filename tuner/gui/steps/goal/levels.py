@@ -1,13 +1,13 @@
 """Shows the limit and the headroom before anyone listens, with remedies if it is too little."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
-from tuner.app.plan import SessionPlan
+from tuner.app.planning import SessionPlan
 from tuner.app.safeguards import Safeguards
+from tuner.app.station.connection import today
 from tuner.errors import TunerError
 from tuner.gui.common.fields import Number
 from tuner.gui.common.widgets import Bullets, Button, Card, Label, column, panel, row
@@ -91,7 +91,7 @@ class LevelsCard(Card):
         if plans[1:] and planned.headroom.calibration:
             self._heading.setText(f"Levels for the goal “{title}”")
         self.uncalibrated.setVisible(planned.headroom.calibration is None)
-        self.facts.list_out(status.levels_ahead(planned, datetime.now().astimezone().date()))
+        self.facts.list_out(status.levels_ahead(planned, today()))
         chosen = self.tone_alone.isChecked() or self.raise_ceiling.isChecked()
         self._remedies.setVisible(planned.headroom.lacks_room or chosen)
 

@@ -8,8 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tuner.app.library.catalogue import Library
-from tuner.app.plan import SessionPlan
-from tuner.app.planning import visit_setup
+from tuner.app.planning import SessionPlan, visit_setup
 from tuner.app.preview import preview
 from tuner.gui.common import dialogs
 from tuner.gui.common.now_playing import NowPlaying

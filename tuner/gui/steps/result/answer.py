@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
 
 from tuner.gui.common.widgets import Label, column, panel
-from tuner.gui.steps.result.tables import change_grid
 from tuner.reports.concerns import Concern, Tone
+from tuner.reports.description import Table
 from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.report import Report
 from tuner.reports.visit import VisitReport
 
 _MOST_WARNINGS = 2
 """This many fit under the answer on a small screen, and the rest have a tab."""
+_LABEL_WIDTHS = (70, 105)
 
 
 class Banner(QFrame):
@@ -87,3 +88,20 @@ def _found(report: Report) -> Banner:
         return Banner(Tone.HARM, Label(objection, "heading"), share)
     doubts = reservations([report]) if report.stands else []
     return Banner(Tone.DOUBT if doubts else Tone.NEUTRAL, share, *map(Label, doubts))
+
+
+def change_grid(table: Table) -> QGridLayout:
+    """Lay out a change in gain, so that the cells to be changed stand out."""
+    grid = QGridLayout()
+    grid.setSpacing(0)
+    for line, cells in enumerate([table.header, *table.rows]):
+        for place, text in enumerate(cells):
+            figure = place >= table.labels
+            label = Label(text, "muted" if not line or text == "0" else "heading" * figure)
+            if figure or not line:
+                label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            grid.addWidget(label, line, place)
+            grid.setColumnStretch(place, figure)
+    for place, width in enumerate(_LABEL_WIDTHS):
+        grid.setColumnMinimumWidth(place, width)
+    return grid

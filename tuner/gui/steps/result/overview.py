@@ -7,9 +7,8 @@ from tuner.app import review
 from tuner.gui.common import dialogs
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Card, Label, column, panel, row
-from tuner.gui.steps.result.answer import Banner, reservations, warning_banners
+from tuner.gui.steps.result.answer import Banner, change_grid, reservations, warning_banners
 from tuner.gui.steps.result.speech_maps import ProgrammeMaps
-from tuner.gui.steps.result.tables import change_grid
 from tuner.reports.concerns import doubt
 from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.visit import VisitReport

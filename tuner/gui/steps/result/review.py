@@ -8,8 +8,7 @@ from tuner.app.running.tryout import Tried
 from tuner.app.safeguards import Safeguards
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Card, column, row
-from tuner.gui.kinds.editors import OptionEditor
-from tuner.gui.kinds.registry import widgets_of
+from tuner.gui.kinds.widgets import OptionEditor, widgets_of
 from tuner.gui.steps.result.listening_bar import ListeningBar
 from tuner.hearing.audiology.fit import Fit
 from tuner.reports.aid.description import AidDescription

@@ -13,14 +13,13 @@ from tuner.app.kinds import visit_report
 from tuner.app.safeguards import Safeguards
 from tuner.errors import TunerError
 from tuner.gui.common import theme
-from tuner.gui.common.file_dialogs import Files
+from tuner.gui.common.dialogs import Files
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, Pages, column, panel, row
 from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.paper.pdf import report_pdf
 from tuner.gui.steps.result.answer import AnswerPanel
-from tuner.gui.steps.result.details import Details
-from tuner.gui.steps.result.notes import NotesForm
+from tuner.gui.steps.result.details import Details, NotesForm
 from tuner.gui.steps.result.overview import Overview, UnfinishedBar
 from tuner.gui.steps.result.review import ReviewCard
 from tuner.reports.description import Table

@@ -1,23 +1,55 @@
-"""The widgets that choose the sound for a simulated aid, and set its controls by hand."""
+"""The widgets of each kind of thing compared. No other widget knows one kind from another."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from tuner.app.library.catalogue import Library
-from tuner.app.planning import aid_setup, for_findings_only
+from tuner.app.planning import aid_setup, for_findings_only, recordings_setup
 from tuner.audio.stimuli.sounds import SNR_RANGE_DB, USUAL_SNR_DB, Sound, SoundKind
 from tuner.devices.device import Device
+from tuner.devices.recording_set import RecordingSet, index_of, option_of
 from tuner.gui.common.fields import Choices, Number, form
-from tuner.gui.common.widgets import Label
-from tuner.gui.kinds.editors import OptionEditor, SubjectChoices
+from tuner.gui.common.widgets import Label, column
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.reports.charts.chances import chance_chart, chance_course_chart, wins_chart
+from tuner.reports.charts.estimate import likeliest_chart, uncertainty_chart
+from tuner.reports.charts.gain import gain_chart
+from tuner.reports.charts.session import SessionChart
 from tuner.session.events import Variant
-from tuner.session.setup import AidSetup, Setup
+from tuner.session.setup import AidSetup, RecordingsSetup, Setup
 from tuner.session.state import Session
 from tuner.storage.patient import Hearing
 
 _EDITORS_ACROSS = 3
+
+
+class SubjectChoices(QWidget):
+    """The choices that remain once a device or a recording set has been picked."""
+
+    changed = Signal()
+
+    def offer(self, subject: Any, library: Library) -> None:
+        raise NotImplementedError
+
+    def setup(self, hearing: Hearing) -> Setup:
+        raise NotImplementedError
+
+
+class OptionEditor(QWidget):
+    """A widget in which the audiologist sets an option by hand."""
+
+    moved = Signal()
+
+    def variant(self) -> Variant:
+        raise NotImplementedError
+
+    def show_variant(self, variant: Variant) -> None:
+        raise NotImplementedError
 
 
 class AidChoices(SubjectChoices):
@@ -104,3 +136,64 @@ class SettingEditor(OptionEditor):
             for numbers in self.controls.values():
                 numbers[name].show_value(value)
         self.moved.emit()
+
+
+def _names(recordings: RecordingSet) -> dict[str, str]:
+    return {each.name: each.name for each in recordings.candidates}
+
+
+class RecordingChoices(SubjectChoices):
+    _recordings: RecordingSet
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.present = Choices("Present candidate", {}, lambda _: self.changed.emit()).shrinkable()
+        self.amplified = QCheckBox("Play them through the starting fit")
+        self.amplified.setChecked(True)
+        self.setLayout(column(form(self.present, self.amplified), None))
+        self.amplified.clicked.connect(self.changed)
+
+    def offer(self, subject: RecordingSet, library: Library) -> None:
+        self._recordings = subject
+        self.present.offer(_names(subject))
+
+    def setup(self, hearing: Hearing) -> Setup:
+        present, amplified = self.present.currentIndex(), self.amplified.isChecked()
+        return recordings_setup(hearing, self._recordings, present, amplified)
+
+
+class CandidateEditor(OptionEditor):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        names = _names(RecordingsSetup.of(session.setup).subject)
+        self.candidate = Choices("Candidate, by hand", names, lambda _: self.moved.emit())
+        self.candidate.shrinkable()
+        self.setLayout(column(self.candidate))
+
+    def variant(self) -> Variant:
+        return Variant(option=option_of(self.candidate.currentIndex()))
+
+    def show_variant(self, variant: Variant) -> None:
+        self.candidate.setCurrentIndex(index_of(variant.option))
+
+
+@dataclass(frozen=True)
+class KindWidgets:
+    choices: Callable[[], SubjectChoices]
+    charts: tuple[SessionChart, SessionChart, SessionChart]
+    """These charts show the result, how its uncertainty shrank, and what it rests on."""
+    editor: Callable[[Session], OptionEditor]
+
+
+WIDGETS: dict[type, KindWidgets] = {
+    Device: KindWidgets(
+        AidChoices, (gain_chart, uncertainty_chart, likeliest_chart), SettingEditor
+    ),
+    RecordingSet: KindWidgets(
+        RecordingChoices, (chance_chart, chance_course_chart, wins_chart), CandidateEditor
+    ),
+}
+
+
+def widgets_of(session: Session) -> KindWidgets:
+    return WIDGETS[type(session.setup.compared.subject)]
