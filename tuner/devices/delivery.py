@@ -1,7 +1,7 @@
 """A delivery turns settings into the gains that are played, reported and recommended."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,6 +23,33 @@ _MOST_REMEMBERED = 20_000
 _RECENT: deque["Delivery"] = deque(maxlen=4)
 
 
+class _Memo:
+    """This keeps a result for each vector, since a search asks about the same ones many times."""
+
+    def __init__(self) -> None:
+        self._known: dict[bytes, bytes] = {}
+
+    def of(
+        self, vectors: Floats, work_out: Callable[[Floats], Floats], shape: tuple[int, ...] = ()
+    ) -> Floats:
+        """Give a result of this shape for each vector. Only the new vectors are worked out."""
+        # A full table is replaced and not emptied, since another thread may be reading it.
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known = {}
+        known, flat = self._known, np.reshape(vectors, (-1, np.shape(vectors)[-1]))
+        keys = _bytes_by_row(flat)
+        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+            results = work_out(np.frombuffer(bytearray().join(new)).reshape(len(new), -1))
+            known.update(zip(new, _bytes_by_row(results.reshape(len(new), -1)), strict=True))
+        joined = bytearray().join(map(known.__getitem__, keys))
+        return np.frombuffer(joined).reshape(np.shape(vectors)[:-1] + shape)
+
+
+def _bytes_by_row(rows: Floats) -> list[bytes]:
+    doubles = np.ascontiguousarray(rows, dtype=float)
+    return list(doubles.view(f"V{doubles.itemsize * doubles.shape[1]}").ravel().tolist())
+
+
 @dataclass(frozen=True)
 class Delivery:
     """A setting's change is held by the coupling, and by the fitting range if there is one.
@@ -37,9 +64,8 @@ class Delivery:
     fitting_range: FittingRange | None = None
     loudness: Mapping[Ear, GainTable] | None = None
     """With these, every option is made as loud as the start, whose level in each cell they hold."""
-    _remembered: list[dict[bytes, Floats]] = field(
-        default_factory=lambda: [{}], compare=False, init=False, repr=False
-    )
+    _held_db: _Memo = field(default_factory=_Memo, compare=False, init=False, repr=False)
+    _matched_db: _Memo = field(default_factory=_Memo, compare=False, init=False, repr=False)
 
     def shared(self) -> "Delivery":
         """Give a recent delivery that is equal to this one, and has worked much out already."""
@@ -57,20 +83,10 @@ class Delivery:
         return self.start.model_copy(update={"tables": tables})
 
     def gains_db(self, vectors: Floats) -> Floats:
-        """Give the gains that are delivered. A search asks about the same vectors many times."""
-        flat = np.reshape(vectors, (-1, len(self.device.controls))).astype(float)
+        """Give the gains that are delivered."""
         if self.fitting_range is None:
-            gains_db = self._coupled(self.asked_db(flat))
-        else:
-            # A full table is replaced and not emptied, since another thread may be reading it.
-            if len(self._remembered[0]) > _MOST_REMEMBERED:
-                self._remembered[0] = {}
-            known = self._remembered[0]
-            keys = [vector.tobytes() for vector in flat]
-            if new := {key: index for index, key in enumerate(keys) if key not in known}:
-                known.update(zip(new, self._held(flat[list(new.values())]), strict=True))
-            gains_db = np.array([known[key] for key in keys])
-        return gains_db.reshape(*np.shape(vectors)[:-1], *self._start_db.shape)
+            return self._coupled(self.asked_db(vectors))
+        return self._held_db.of(vectors, self._held, self._start_db.shape)
 
     def changes_db(self, vectors: Floats) -> dict[Ear, Floats]:
         """Give each aided ear's delivered change, as (..., levels, frequencies)."""
@@ -80,7 +96,8 @@ class Delivery:
         """Give the change that vectors ask for. With no volume control, it holds any matching."""
         change_db = np.tensordot(vectors, self._shapes_db, axes=1)
         if self.loudness and not self.device.sets_volume.any():
-            change_db += np.rint(self._matching_db(change_db))[..., None, None, None]
+            matching_db = self._matched_db.of(vectors, self._matching_db)
+            change_db += np.rint(matching_db)[..., None, None, None]
         return change_db
 
     def matched(self, vectors: Floats) -> Floats:
@@ -89,7 +106,7 @@ class Delivery:
             return vectors
         volume = int(self.device.sets_volume.argmax())
         matched = vectors * ~self.device.sets_volume
-        matching_db = self._matching_db(np.tensordot(matched, self._shapes_db, axes=1))
+        matching_db = self._matched_db.of(matched, self._matching_db)
         matched[..., volume] = matching_db / self._shapes_db[volume].max()
         return self.device.snapped(matched)
 
@@ -160,9 +177,10 @@ class Delivery:
             gains_db[:, index] = own.held(gains_db[:, index], self._inside_db[index])
         return gains_db
 
-    def _matching_db(self, change_db: Floats) -> Floats:
-        """Give the overall gain that undoes each change's effect on loudness, past the coupling."""
+    def _matching_db(self, vectors: Floats) -> Floats:
+        """Give the overall gain that undoes each vector's effect on loudness, past the coupling."""
         assert self.loudness
+        change_db = np.tensordot(vectors, self._shapes_db, axes=1)
         cells = power([self.loudness[ear].array for ear in self.start.tables])
         matching_db = np.zeros(change_db.shape[:-3])
         for _ in range(_MATCHING_ROUNDS if self.start.couplings else 1):
