@@ -5,9 +5,8 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
-from tuner.gui.common.file_preview import FilePreview
+from tuner.gui.common.file_preview import FilePreview, WhichOne
 from tuner.gui.pages.appointment import Step
-from tuner.gui.steps.audiogram.opening import WhichAudiogram
 from tuner.hearing.audiology.audiogram import Ear, Measure
 from tuner.hearing.audiology.fit import EarMode
 from tuner.readers.audiograms.file import open_audiograms
@@ -101,7 +100,7 @@ def test_a_file_of_several_people_asks_which(app, tmp_path):
     app.add_patient()
     (tmp_path / "two.csv").write_text("id,ear,500,1000\nA1,R,20,25\n<b>Ö2,R,30,35\n", "utf-8")
     app.page.audiogram.opener.load(tmp_path / "two.csv")
-    dialog = app.window.findChild(WhichAudiogram)
+    dialog = app.window.findChild(WhichOne)
     assert not dialog.use.isEnabled()
     assert not stored(app).audiogram.thresholds
     app.type(dialog.search, "<b>")

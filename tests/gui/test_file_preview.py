@@ -3,8 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from tuner.gui.common.file_preview import TablePreview
-from tuner.gui.steps.audiogram.opening import WhichAudiogram
+from tuner.gui.common.file_preview import TablePreview, WhichOne
 from tuner.hearing.audiology.audiogram import Ear, Measure
 
 
@@ -110,7 +109,7 @@ def test_a_rows_correction_is_not_applied_to_the_next_patient(app, load):
 
 def test_rows_that_differ_are_joined_only_when_the_user_says_so(app, load):
     load("qux,ear,500,1000|Amber,R,20,25|Birch,L,30,35")
-    app.type(app.window.findChild(WhichAudiogram).search, "birch")
+    app.type(app.window.findChild(WhichOne).search, "birch")
     dialog = shown(app)
     assert "Amber" not in str(texts(dialog))
     pick(app, dialog, 0, 1, "Ignored")

@@ -1,9 +1,9 @@
 import pytest
-from PySide6.QtWidgets import QCheckBox, QInputDialog
+from PySide6.QtWidgets import QCheckBox
 
 from tests.gui.test_file_preview import pick, shown
 from tests.readers.test_verifit import MEDIUM, SESSION
-from tuner.gui.common.file_preview import FilePreview
+from tuner.gui.common.file_preview import FilePreview, WhichOne
 from tuner.gui.steps.fit.gain_files import SessionPreview
 from tuner.gui.steps.fit.present_gains import PresentGainsDialog
 from tuner.hearing.audiology.audiogram import Ear
@@ -45,9 +45,7 @@ def test_one_of_two_peoples_gains_is_chosen(app, opened):
     dialog = opened(TWO_SETS)
     app.click(shown(app).use)
     assert not filled(dialog)
-    chooser = dialog.findChild(QInputDialog)
-    chooser.setTextValue("who Birch")
-    chooser.accept()
+    app.type(dialog.findChild(WhichOne).search, "birch")
     app.until(lambda: previews(dialog))
     app.click(previews(dialog)[0].use)
     assert filled(dialog) == ["12", "27"]

@@ -7,7 +7,7 @@ from tuner.inference.mixture import Mixture
 from tuner.research.approximation.variational import Gamma
 from tuner.research.ratings.model import Ratings, fit_each_method, fit_model
 from tuner.research.ratings.regression import SufficientStatistics, regress, regress_variationally
-from tuner.research.ratings.simulated import SimulatedRaters
+from tuner.research.studies.multitask import SimulatedRaters
 
 PRIOR = Mixture(
     np.array([0.3, 0.7]),

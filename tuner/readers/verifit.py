@@ -34,10 +34,6 @@ class VerifitSession(ListedAudiogram):
     gains: GainSets = field(default_factory=dict)
 
 
-def audiograms_in(root: Element) -> list[ListedAudiogram]:
-    return [session_in(root)]
-
-
 def session_in(root: Element) -> VerifitSession:
     return VerifitSession(root.get("date", ""), partial(_points, root), gains=_gain_sets(root))
 

@@ -103,5 +103,5 @@ def test_a_table_to_predict_keeps_the_rows_with_no_rating(read, tmp_path):
     known = read(PSYCHOPY)
     asked = known.read_alike(tmp_path / "ratings.csv")
     assert np.array_equal(asked.ratings, [100, 40, 55, np.nan, 90], equal_nan=True)
-    lines = asked.with_predictions(asked.by_row(np.arange(5.0))).decode().splitlines()
+    lines = asked.with_predictions(asked.aligned(np.arange(5.0))).decode().splitlines()
     assert [line.split(",")[-1] for line in lines] == ["prediction", "", "0", "1", "2", "3", "4"]

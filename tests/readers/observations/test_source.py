@@ -33,7 +33,7 @@ def test_every_row_of_a_frame_keeps_its_place():
     )
     table = RatingTable.read(frame)
     assert (table.people, table.features, table.unused) == (["1", "2"], ["soft", "loud"], [])
-    assert np.array_equal(table.by_row(table.ratings), frame["score"], equal_nan=True)
+    assert np.array_equal(table.aligned(table.ratings), frame["score"], equal_nan=True)
 
 
 def test_anything_else_is_refused():

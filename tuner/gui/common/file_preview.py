@@ -7,13 +7,22 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
 
 from tuner.errors import InputError, require_not_cancelled
 from tuner.gui.common.dialogs import wait_for
 from tuner.gui.common.file_cells import FileCells
 from tuner.gui.common.widgets import Bullets, Button, Card, Label, Notice, column, panel, row, table
+from tuner.readers.choosing import Names, resembling
 from tuner.readers.tables.mapped_file import MappedFile
 from tuner.readers.tables.mapping import NO_CORRECTIONS, Corrections, MappedSection, Role
 
@@ -162,6 +171,54 @@ class TablePreview(FilePreview):
 
     def _answer(self, measure: str) -> None:
         self._correct(self._file.corrections.with_answer(self._asked, measure))
+
+
+class WhichOne(QDialog):
+    """This asks which of a file's audiograms or sets of gains to open."""
+
+    def __init__(
+        self, parent: QWidget, what: str, names: Names, take: Callable[[str], object]
+    ) -> None:
+        super().__init__(parent)
+        self._names, self._take = names, take
+        self._labels = QStringListModel(self)
+        self.search = QLineEdit(placeholderText="Search by code, name or date")
+        self.search.setAccessibleName(f"Search the file’s {what}")
+        self.choices = QListView(uniformItemSizes=True)
+        self.choices.setAccessibleName(f"The file’s {what}")
+        self.choices.setProperty("role", "list")
+        self.choices.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.choices.setModel(self._labels)
+        self.use = Button("Open", self._choose, "primary")
+        self.use.setDefault(True)
+        self._count = Label(role="muted")
+
+        heading = Label(f"This file holds several {what}. Which one?", "heading")
+        buttons = row(self._count, None, Button("Cancel", self.reject), self.use)
+        self.setLayout(column(heading, self.search, (self.choices, 1), buttons, margin=14))
+        self.setWindowTitle("Choose one")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(460, 440)
+
+        self.search.textChanged.connect(self._show)
+        self.choices.selectionModel().selectionChanged.connect(self._allow)
+        self.choices.doubleClicked.connect(self._choose)
+        self._show("")
+
+    def _show(self, typed: str) -> None:
+        shown = resembling(self._names, typed)
+        self._labels.setStringList(shown)
+        self._count.setText(f"{len(shown)} of {len(self._names)}")
+        if len(shown) == 1:
+            self.choices.setCurrentIndex(self._labels.index(0))
+        self._allow()
+
+    def _allow(self) -> None:
+        self.use.setEnabled(self.choices.selectionModel().hasSelection())
+
+    def _choose(self) -> None:
+        self.accept()
+        self._take(self.choices.currentIndex().data())
 
 
 def wait_for_file(parent: QWidget, read: Callable[[], T]) -> T:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from shlex import quote
 from xml.etree.ElementTree import Element
 
 from tuner.errors import InputError, naming
@@ -11,14 +12,10 @@ from tuner.hearing.audiology.audiogram import Measure
 from tuner.readers import verifit
 from tuner.readers.audiograms.exports import apple_health, clarity, equinox, noah
 from tuner.readers.audiograms.exports.parsing import parse_json, parse_xml
-from tuner.readers.audiograms.listing import (
-    ImportedAudiogram,
-    ListedAudiogram,
-    chosen,
-    with_unique_labels,
-)
+from tuner.readers.audiograms.listing import ImportedAudiogram, ListedAudiogram, with_unique_labels
 from tuner.readers.audiograms.tables.people import audiograms_in
 from tuner.readers.audiograms.tables.proposal import propose
+from tuner.readers.choosing import chosen_label
 from tuner.readers.left_out import summary
 from tuner.readers.tables.grid import Grid, grid_of, opened
 from tuner.readers.tables.headers import columns_headed
@@ -32,7 +29,7 @@ _XML_READERS: dict[str, Callable[[Element], list[ListedAudiogram]]] = {
     "Patients": noah.read_export,
     "HealthData": apple_health.read_export,
     "SaData": equinox.read_sessions,
-    verifit.ROOT: verifit.audiograms_in,
+    verifit.ROOT: lambda root: [verifit.session_in(root)],
 }
 
 
@@ -41,9 +38,11 @@ def read_audiogram(
 ) -> ImportedAudiogram:
     """Read the file's only audiogram, or that of the person and date that ``which`` names."""
     audiograms = list_audiograms(path, corrections)
+    names = {listed.label: listed.name for listed in audiograms}
+    joins = " ".join(f"--column ignored={quote(each)}" for each in audiograms[0].differs_in[:3])
     with naming(path):
-        listed = chosen(audiograms, which)
-    imported = listed.read()
+        label = chosen_label(names, which, "audiograms", joins and f"say so with {joins}")
+    imported = next(listed for listed in audiograms if listed.label == label).read()
     if corrections.measure and not imported.audiogram.points(asked := Measure(corrections.measure)):
         raise InputError(
             f"{path}: has no {asked.label.lower()}: --measure holds only where the file does not "

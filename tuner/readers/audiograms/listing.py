@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from shlex import quote
 
 from tuner.errors import InputError, naming
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.cautions import cautions
 from tuner.readers.audiograms.checks import Assumption, Part, checked
-from tuner.readers.left_out import MOST_LISTED, notes_of, summary
+from tuner.readers.left_out import notes_of, summary
 from tuner.validation import revised
 
 
@@ -76,15 +75,6 @@ class ListedAudiogram:
         assumed = dict.fromkeys(part for part in parts if isinstance(part, Assumption))
         return ImportedAudiogram(audiogram, notes_of(parts), list(assumed))
 
-    def resembles(self, typed: str) -> bool:
-        """Tell whether the label or the name holds each piece of a half-typed search."""
-        text = " ".join(self.words)
-        return all(piece in text for piece in _words(typed))
-
-    @property
-    def words(self) -> list[str]:
-        return _words(f"{self.label} {self.name}")
-
 
 def with_unique_labels(audiograms: Sequence[ListedAudiogram]) -> list[ListedAudiogram]:
     """Add a number to each label that is empty or not unique."""
@@ -99,31 +89,7 @@ def with_unique_labels(audiograms: Sequence[ListedAudiogram]) -> list[ListedAudi
     ]
 
 
-def chosen(audiograms: Sequence[ListedAudiogram], which: str) -> ListedAudiogram:
-    """Return the one audiogram that matches whole words, so that 7 never matches 17."""
-    wanted = _words(which)
-    exact = [listed for listed in audiograms if _words(listed.label) == wanted]
-    phrase = f" {' '.join(wanted)} "
-    exact = exact or [e for e in audiograms if wanted[1:] and phrase in f" {' '.join(e.words)} "]
-    matches = exact or [listed for listed in audiograms if set(wanted) <= set(listed.words)]
-    if len(matches) == 1:
-        return matches[0]
-    problem = f"holds {len(matches) or 'no'} audiograms"
-    if wanted:
-        problem += f" that match {which!r}"
-    examples = ", ".join(
-        repr(listed.label[:60]) for listed in (matches or audiograms)[:MOST_LISTED]
-    )
-    joins = " ".join(f"--column ignored={quote(each)}" for each in audiograms[0].differs_in[:3])
-    hint = f". If rows belong together, say so with {joins}" * bool(joins)
-    raise InputError(f"{problem}: choose one with --which, such as {examples}{hint}")
-
-
 def _refusal_for_lack_of(what: str, skipped: list[str]) -> InputError:
     if not skipped:
         return InputError(f"has no {what}: fill in at least one ear")
     return InputError(f"has no {what} that can be used{summary(skipped)}")
-
-
-def _words(text: str) -> list[str]:
-    return text.casefold().replace(",", " ").split()

@@ -64,7 +64,7 @@ class ChoiceTable(Responses):
         predictions = np.empty(len(self.subjects))
         for subject, rows in self._rows.items():
             predictions[rows[rows >= 0]] = probabilities[subject][rows >= 0]
-        return self._aligned(predictions)
+        return self.aligned(predictions)
 
     @cached_property
     def _rows(self) -> dict[str, Integers]:

@@ -69,9 +69,6 @@ class RatingTable(Responses):
         places = {name: place for place, name in enumerate(people)}
         return np.array([places.get(subject, -1) for subject in self.subjects])
 
-    def by_row(self, predictions: Floats) -> Floats:
-        return self._aligned(predictions)
-
 
 def _propose(table: Observations, layout: Layout, like: Layout | None) -> Layout:
     found = layout.candidates(table, "rating")

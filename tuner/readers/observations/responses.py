@@ -152,7 +152,7 @@ class Responses(ABC):
     def left_out(self) -> dict[str, int]:
         return dict(self.account.left_out)
 
-    def _aligned(self, predictions: Floats) -> Floats:
+    def aligned(self, predictions: Floats) -> Floats:
         """Align a prediction for each row that was presented with the source's rows.
 
         The result is (rows, options) if options have columns of their own, and otherwise (rows,).
@@ -164,7 +164,7 @@ class Responses(ABC):
         return aligned
 
     def with_predictions(self, aligned: Floats) -> bytes:
-        """Write the source as CSV, with the predictions that ``by_row`` gives."""
+        """Write the source as CSV, with predictions that are aligned with its rows."""
         added = {f"prediction_{o}": aligned[:, i] for i, o in enumerate(self.mapping.options)}
         if len(added) == 2 and "chosen" in self.ROLES:
             added["prediction"] = aligned[:, 0]

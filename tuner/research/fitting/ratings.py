@@ -23,7 +23,7 @@ class FittedRatings(Fitted[RatingTable]):
     model: RatingModel
 
     def predictions(self, asked: RatingTable) -> Floats:
-        return asked.by_row(self._expected(asked))
+        return asked.aligned(self._expected(asked))
 
     def held_out(self, asked: RatingTable) -> HeldOut | None:
         errors = (self._expected(asked) - asked.ratings)[np.isfinite(asked.ratings)]

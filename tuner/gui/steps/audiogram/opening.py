@@ -1,17 +1,23 @@
 """Takes an audiogram from a file, after asking which one and showing what it would replace."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tuner.errors import InputError, naming
 from tuner.gui.common.dialogs import Files
-from tuner.gui.common.file_preview import FilePreview, Offer, Preview, TablePreview, wait_for_file
+from tuner.gui.common.file_preview import (
+    FilePreview,
+    Offer,
+    Preview,
+    TablePreview,
+    WhichOne,
+    wait_for_file,
+)
 from tuner.gui.common.open_patient import OpenPatient
-from tuner.gui.common.widgets import Button, Label, Notice, column, row
+from tuner.gui.common.widgets import Notice
 from tuner.gui.steps.fit.gain_files import GainsOpener
 from tuner.hearing.audiology.audiogram import Audiogram, Measure
 from tuner.hearing.audiology.present_gains import completed, ears_with_medium_only
@@ -49,9 +55,7 @@ class AudiogramOpener:
         with self._notice.catching():
             file, audiograms = wait_for_file(self._parent, partial(self._open, path))
             if len(audiograms) > 1:
-                WhichAudiogram(
-                    self._parent, audiograms, partial(self._offer, path.name, file)
-                ).open()
+                self._choose(path.name, file, audiograms)
             else:
                 self._offer(path.name, file, next(iter(audiograms), None))
 
@@ -66,6 +70,13 @@ class AudiogramOpener:
             return file, with_unique_labels(audiograms_in(file.mapping))
         except InputError:
             return file, []  # The preview gives the cause, beside the cells that can put it right.
+
+    def _choose(self, name: str, file: MappedFile | None, among: list[ListedAudiogram]) -> None:
+        def take(label: str) -> None:
+            self._offer(name, file, next(listed for listed in among if listed.label == label))
+
+        names = {listed.label: listed.name for listed in among}
+        WhichOne(self._parent, "audiograms", names, take).open()
 
     def _offer(self, name: str, file: MappedFile | None, listed: ListedAudiogram | None) -> None:
         replaces = not _is_empty(self._current.hearing.audiogram)
@@ -95,10 +106,7 @@ class AudiogramOpener:
         if len(chosen) == 1:
             return self._read(name, chosen[0])
         effect = f"The file holds {len(chosen)} audiograms. You choose one of them next."
-        choose = partial(self._offer, name, None)
-        return Preview(name, [], "", effect), lambda: WhichAudiogram(
-            self._parent, chosen, choose
-        ).open()
+        return Preview(name, [], "", effect), partial(self._choose, name, None, chosen)
 
     def _read(self, name: str, listed: ListedAudiogram) -> Offer:
         imported, present = listed.read(), self._current.hearing.audiogram
@@ -107,56 +115,6 @@ class AudiogramOpener:
         notes = imported.skipped, imported.cautions
         preview = Preview(source, rows, AUDIOGRAM_KEY, effect, *notes, listed.lines)
         return preview, partial(self._take, imported)
-
-
-class WhichAudiogram(QDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        audiograms: Sequence[ListedAudiogram],
-        take: Callable[[ListedAudiogram], object],
-    ) -> None:
-        super().__init__(parent)
-        self._audiograms, self._take = audiograms, take
-        self._shown: list[ListedAudiogram] = []
-        self._labels = QStringListModel(self)
-        self.search = QLineEdit(placeholderText="Search by code, name or date")
-        self.search.setAccessibleName("Search the file’s audiograms")
-        self.choices = QListView(uniformItemSizes=True)
-        self.choices.setAccessibleName("The file’s audiograms")
-        self.choices.setProperty("role", "list")
-        self.choices.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.choices.setModel(self._labels)
-        self.use = Button("Open", self._choose, "primary")
-        self.use.setDefault(True)
-        self._count = Label(role="muted")
-
-        heading = Label("This file holds several audiograms. Which one?", "heading")
-        buttons = row(self._count, None, Button("Cancel", self.reject), self.use)
-        self.setLayout(column(heading, self.search, (self.choices, 1), buttons, margin=14))
-        self.setWindowTitle("Choose an audiogram")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(460, 440)
-
-        self.search.textChanged.connect(self._show)
-        self.choices.selectionModel().selectionChanged.connect(self._allow)
-        self.choices.doubleClicked.connect(self._choose)
-        self._show("")
-
-    def _show(self, typed: str) -> None:
-        self._shown = [listed for listed in self._audiograms if listed.resembles(typed)]
-        self._labels.setStringList([listed.label for listed in self._shown])
-        self._count.setText(f"{len(self._shown)} of {len(self._audiograms)}")
-        if len(self._shown) == 1:
-            self.choices.setCurrentIndex(self._labels.index(0))
-        self._allow()
-
-    def _allow(self) -> None:
-        self.use.setEnabled(self.choices.selectionModel().hasSelection())
-
-    def _choose(self) -> None:
-        self.accept()
-        self._take(self._shown[self.choices.currentIndex().row()])
 
 
 def _is_empty(audiogram: Audiogram) -> bool:

@@ -6,11 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from tuner.errors import InputError, naming
-from tuner.gui.common.file_preview import FilePreview, Offer, Preview, TablePreview, wait_for_file
+from tuner.gui.common.file_preview import (
+    FilePreview,
+    Offer,
+    Preview,
+    TablePreview,
+    WhichOne,
+    wait_for_file,
+)
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Notice, row
 from tuner.hearing.audiology.audiogram import Measure
@@ -75,17 +81,8 @@ class GainsOpener:
     def _choose(self, sets: GainSets, take: Callable[[str], None]) -> None:
         if len(sets) == 1:
             take(next(iter(sets)))
-            return
-        dialog = QInputDialog(self.parent)
-        dialog.setWindowTitle("Choose the gains")
-        dialog.setLabelText("This file holds several sets of gains. Which one?")
-        dialog.setComboBoxItems(list(sets))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        # Taking waits in an event loop, which would delete the dialog while it is still in use.
-        dialog.textValueSelected.connect(
-            lambda label: QTimer.singleShot(0, self.parent, partial(take, label))
-        )
-        dialog.open()
+        else:
+            WhichOne(self.parent, "sets of gains", dict.fromkeys(sets, ""), take).open()
 
     def _offer_set(self, name: str, sets: GainSets, label: str) -> None:
         with self.notice.catching():
