@@ -12,7 +12,7 @@ from tuner.devices.recording_set import option_of
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.model import Model
 from tuner.learning.population.savings import FOLDS, Rehearsal, Savings, rehearsals
-from tuner.reports import savings as words
+from tuner.reports.charts.population import savings_evidence, savings_headline
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_a_gain_a_loss_and_neither_are_each_said_plainly(population_pairs, lead,
     savings = Savings.of(
         [Rehearsal(n, 20, x) for n, x in zip(population_pairs, leads, strict=True)]
     )
-    assert words.headline(savings) == headline
-    evidence = words.evidence(savings, simulated=False)
+    assert savings_headline(savings) == headline
+    evidence = savings_evidence(savings, simulated=False)
     assert evidence.startswith("Estimated by simulation")
     assert remark in evidence

@@ -67,7 +67,6 @@ class Tryout:
     ) -> None:
         self._store, self._session_id, self._audio_output = store, session_id, audio_output
         self._level_set_on = level_set_on
-        self._presenter: Presenter | None = None
         self._loop: _Loop | None = None
 
     @property
@@ -84,7 +83,7 @@ class Tryout:
         connection = self._audio_output.connect(self._store.patient_of(stored.id))
         connection.require_suitable(stored.session.calibrated)
         soft = not stored.session.calibrated and connection.destination != self._level_set_on
-        self._presenter = presenter = Presenter(self._audio_output, connection)
+        presenter = Presenter(self._audio_output, connection)
         try:
             self._loop = loop = _Loop(self._store, stored, presenter, adjustment, soft, observer)
             if tried in loop.too_loud:
@@ -95,8 +94,8 @@ class Tryout:
 
     def switch(self, tried: Tried) -> bool:
         """Switch the sound that is playing, and say whether there was one, from any thread."""
-        allowed = self._loop and tried not in self._loop.too_loud
-        return bool(allowed and self._presenter and self._presenter.switch(tried))
+        loop = self._loop
+        return bool(loop and tried not in loop.too_loud and loop.presenter.switch(tried))
 
     def too_loud(self) -> StoredSession:
         """Rule out the sound that was last played. The result keeps its figures."""
@@ -126,7 +125,7 @@ class _Loop(Playlist):
         soft: bool,
         observer: Observer,
     ) -> None:
-        self._store, self._stored, self._presenter = store, stored, presenter
+        self._store, self._stored, self.presenter = store, stored, presenter
         self._soft, self._observer = soft, observer
         session = stored.session
         stimuli = stimuli_of(session.setup, store.library_store)
@@ -156,8 +155,8 @@ class _Loop(Playlist):
         self._passes = 0
 
     def options(self) -> LimitedOptions:
-        session, connection = self._stored.session, self._presenter.connection
-        ceiling_db_spl = self._presenter.require_unchanged().ceiling_db_spl
+        session, connection = self._stored.session, self.presenter.connection
+        ceiling_db_spl = self.presenter.require_unchanged().ceiling_db_spl
         safeguards = self._safeguards.of_session(self._stored)
         safeguards.require_limit_known(session.setup, session.calibrated)
         safeguards.require_dose_left()
@@ -194,7 +193,7 @@ class _Loop(Playlist):
         return option if self._passes < MOST_PASSES else None
 
     def _output(self, limits: Limits, safeguards: Safeguards) -> OutputStage:
-        connection = self._presenter.connection
+        connection = self.presenter.connection
         if calibration := connection.calibration:
             return calibration.output(limits)
         levels = self._stored.session.logged(ev.LevelSet)

@@ -19,11 +19,13 @@ from tuner.learning.population.savings import Rehearsal, Savings
 from tuner.learning.population.topic import Topic
 from tuner.readers.files import write_bytes
 from tuner.reports import phrases
-from tuner.reports import savings as words
 from tuner.reports.charts.population import (
     SAVINGS_CAPTION,
+    TOO_FEW_FOR_SAVINGS,
     TYPES_CAPTION,
     savings_chart,
+    savings_evidence,
+    savings_headline,
     types_chart,
 )
 from tuner.storage.store import Store
@@ -182,11 +184,11 @@ class SavingsCard(Card):
 
     def show_savings(self, rehearsals: Sequence[Rehearsal], simulated: bool) -> None:
         if not rehearsals:
-            self._show("Too early to say", words.TOO_FEW, (), plotted=False)
+            self._show("Too early to say", TOO_FEW_FOR_SAVINGS, (), plotted=False)
             return
         savings = Savings.of(rehearsals)
-        evidence = words.evidence(savings, simulated)
-        self._show(words.headline(savings), evidence, rehearsals, plotted=True)
+        evidence = savings_evidence(savings, simulated)
+        self._show(savings_headline(savings), evidence, rehearsals, plotted=True)
 
     def _show(
         self, headline: str, evidence: str, rehearsals: Sequence[Rehearsal], *, plotted: bool

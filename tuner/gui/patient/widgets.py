@@ -1,16 +1,30 @@
-"""The labels and buttons of the patient's window, whose text is wrapped and sized to fit."""
+"""The labels and buttons of the patient's window, whose text is wrapped and sized to fit.
+
+The window's parts get their room from the layout alone, so a longer text never moves a button.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextOption,
+)
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QStyle, QStyleOptionButton, QWidget
 
 from tuner.app.library.wording import Wording
 from tuner.gui.common import theme
 from tuner.gui.common.widgets import Button, Label
-from tuner.gui.patient import fitted_text, symbols
+from tuner.gui.patient import symbols
 from tuner.gui.patient.keys import press_by_keys
 from tuner.learning.answers import Answer, Strength
 from tuner.session.trial import OPTION_NAMES
@@ -21,6 +35,9 @@ _LETTER_PT = 96
 # A place is a row, a column and the number of columns spanned, from "A, much" to "B, much".
 _IN_A_ROW = ((0, 0, 1), (0, 1, 1), (0, 2, 1), (0, 3, 1), (0, 4, 1))
 _STACKED = ((0, 0, 1), (1, 0, 1), (2, 0, 2), (1, 1, 1), (0, 1, 1))
+SMALLEST_PT = 20
+_LAST_RESORT_PT = 4
+_Wrap = QTextOption.WrapMode
 
 
 class Caption:
@@ -30,7 +47,7 @@ class Caption:
         self.text = ""
         self.room = room
         self.bold = bold
-        self.wanted_pt = fitted_text.SMALLEST_PT
+        self.wanted_pt = SMALLEST_PT
         self.peers: Sequence[Caption] = (self,)
 
     @property
@@ -38,13 +55,11 @@ class Caption:
         return min(peer._fitting_pt() for peer in self.peers)
 
     def draw(self, painter: QPainter, colour: str) -> None:
-        fitted_text.draw(painter, self.text, self.room(), self.size_pt, self.bold, colour)
+        _draw_text(painter, self.text, self.room(), self.size_pt, self.bold, colour)
 
     def _fitting_pt(self) -> int:
         room = self.room()
-        return fitted_text.fitting_pt(
-            self.text, room.width(), room.height(), self.wanted_pt, self.bold
-        )
+        return _largest_pt(self.text, room.width(), room.height(), self.wanted_pt, self.bold)
 
 
 class PatientLabel(Label):
@@ -115,8 +130,8 @@ class OptionButton(PatientButton):
     def _draw_symbol(self, painter: QPainter, colour: str) -> None:
         side = min(self.height() * 11 // 20 - 6, self.width() // 3)
         letter = QRect((self.width() - side) // 2, self.height() * 11 // 20 - side, side, side)
-        size_pt = fitted_text.fitting_pt(self.name, side, side, _LETTER_PT, True)
-        fitted_text.draw(painter, self.name, letter, size_pt, True, colour)
+        size_pt = _largest_pt(self.name, side, side, _LETTER_PT, True)
+        _draw_text(painter, self.name, letter, size_pt, True, colour)
         if self.symbol:
             inset = side // 6
             beside = letter.translated(side - inset, 0).adjusted(inset, inset, -inset, -inset)
@@ -188,3 +203,53 @@ class AnswerButtons(QWidget):
             self._grid.addWidget(button, line, place, 1, span)
             button.setVisible(button in shown)
         match_sizes(shown)
+
+
+@lru_cache(maxsize=512)
+def _largest_pt(text: str, width: int, height: int, wanted_pt: int, bold: bool) -> int:
+    """Give the largest size, up to the wanted one, at which the text fits.
+
+    A word is only broken once the size is down to ``SMALLEST_PT``. A text that is too long even
+    then is made smaller still, because a small word is better than a missing one.
+    """
+    for size_pt in range(wanted_pt, _LAST_RESORT_PT, -1):
+        wrap = _Wrap.WordWrap if size_pt > SMALLEST_PT else _Wrap.WrapAtWordBoundaryOrAnywhere
+        needed = _typeset(text, width, size_pt, bold, wrap).size()
+        if needed.width() <= width and needed.height() <= height:
+            return size_pt
+    return _LAST_RESORT_PT
+
+
+def _draw_text(
+    painter: QPainter, text: str, room: QRect, size_pt: int, bold: bool, colour: str
+) -> None:
+    """Draw the text in the middle of its room."""
+    document = _typeset(text, room.width(), size_pt, bold, _Wrap.WrapAtWordBoundaryOrAnywhere)
+    context = QAbstractTextDocumentLayout.PaintContext()
+    palette = QPalette()
+    palette.setColor(QPalette.ColorRole.Text, QColor(colour))
+    context.palette = palette
+    painter.save()
+    painter.translate(room.left(), room.top() + (room.height() - document.size().height()) / 2)
+    document.documentLayout().draw(painter, context)
+    painter.restore()
+
+
+def _typeset(text: str, width: int, size_pt: int, bold: bool, wrap: _Wrap) -> QTextDocument:
+    font = QFont()
+    font.setPointSize(size_pt)
+    font.setBold(bold)
+    option = QTextOption(Qt.AlignmentFlag.AlignHCenter)
+    option.setWrapMode(wrap)
+    document = QTextDocument()
+    document.setDefaultFont(font)
+    document.setDefaultTextOption(option)
+    document.setDocumentMargin(0)
+    document.setPlainText(text)
+    paragraph = QTextBlockFormat()
+    paragraph.setTopMargin(size_pt / 3)
+    cursor = QTextCursor(document)
+    while cursor.movePosition(QTextCursor.MoveOperation.NextBlock):
+        cursor.mergeBlockFormat(paragraph)
+    document.setTextWidth(width)
+    return document

@@ -7,10 +7,11 @@ import numpy as np
 
 from tuner.arrays import Floats, Integers
 from tuner.learning.population.profiles import Profiles
-from tuner.learning.population.savings import Rehearsal
+from tuner.learning.population.savings import FOLDS, Rehearsal, Savings
 from tuner.reports.charts.chart import SERIES_INKS, Axis, Chart, Curve, Ink
 from tuner.reports.charts.symbols import CIRCLE
-from tuner.reports.phrases import shortened
+from tuner.reports.phrases import counted, people, shortened
+from tuner.session.progress import PAIR_S
 
 TYPES_CAPTION = (
     "Thick: a listener type, with its share. Thin: one patient, in the nearest type’s colour."
@@ -21,6 +22,12 @@ SAVINGS_CAPTION = (
 )
 _LETTERS_ACROSS = 84
 _USUAL_PAIRS = 20
+TOO_FEW_FOR_SAVINGS = f"This can be estimated once {FOLDS} of this clinic’s patients have joined."
+_RESULTS = {
+    1: "The results from this population suited them better.",
+    0: "Neither way gave clearly better results.",
+    -1: "The results from this population suited them less well.",
+}
 
 
 def types_chart(types: Profiles, shares: Floats, members: Floats, nearest: Integers) -> Chart:
@@ -59,4 +66,22 @@ def savings_chart(rehearsals: Sequence[Rehearsal]) -> Chart:
         Axis.of_names(["Without this population", "With it"]),
         Axis.of_numbers("Pairs before the blind check", 0, pairs.max(initial=_USUAL_PAIRS) + 1),
         curves,
+    )
+
+
+def savings_headline(savings: Savings) -> str:
+    saved, sign = abs(savings.pairs_saved.value), savings.pairs_saved.clear_sign
+    if not (sign and round(saved)):
+        return "No clear saving yet"
+    pairs, minutes = counted(round(saved), "pair"), saved * PAIR_S / 60
+    return f"{'Saves' if sign > 0 else 'Costs'} about {pairs} ({minutes:.1f} min) a session"
+
+
+def savings_evidence(savings: Savings, simulated: bool) -> str:
+    saved = savings.pairs_saved
+    return (
+        f"Estimated by simulation. Stand-ins for {people(savings.stand_ins, simulated)} "
+        f"needed {savings.population_pairs:.1f} pairs with this population and "
+        f"{savings.starter_pairs:.1f} without it, before the blind check. The difference is good "
+        f"to about ±{2 * saved.standard_error:.1f} pairs. {_RESULTS[savings.lead.clear_sign]}"
     )
