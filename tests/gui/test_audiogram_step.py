@@ -104,6 +104,7 @@ def test_a_file_of_several_people_asks_which(app, tmp_path):
     assert not dialog.use.isEnabled()
     assert not stored(app).audiogram.thresholds
     app.type(dialog.search, "<b>")
+    app.until(lambda: stored(app).audiogram.thresholds)
     assert stored(app).audiogram.at(Ear.RIGHT, 500).level_db_hl == 30
 
 

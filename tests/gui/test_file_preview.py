@@ -110,6 +110,7 @@ def test_a_rows_correction_is_not_applied_to_the_next_patient(app, load):
 def test_rows_that_differ_are_joined_only_when_the_user_says_so(app, load):
     load("qux,ear,500,1000|Amber,R,20,25|Birch,L,30,35")
     app.type(app.window.findChild(WhichOne).search, "birch")
+    app.until(lambda: shown(app))
     dialog = shown(app)
     assert "Amber" not in str(texts(dialog))
     pick(app, dialog, 0, 1, "Ignored")

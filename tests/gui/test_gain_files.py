@@ -1,4 +1,6 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox
 
 from tests.gui.test_file_preview import pick, shown
@@ -41,11 +43,14 @@ def stored(app):
     return app.store.patient("P-1").hearing
 
 
-def test_one_of_two_peoples_gains_is_chosen(app, opened):
+def test_one_of_two_peoples_gains_is_chosen_with_a_double_click(app, opened):
     dialog = opened(TWO_SETS)
     app.click(shown(app).use)
     assert not filled(dialog)
-    app.type(dialog.findChild(WhichOne).search, "birch")
+    choices = dialog.findChild(WhichOne).choices
+    birch = choices.visualRect(choices.model().index(1)).center()
+    for press in (QTest.mouseClick, QTest.mouseDClick):
+        press(choices.viewport(), Qt.MouseButton.LeftButton, pos=birch)
     app.until(lambda: previews(dialog))
     app.click(previews(dialog)[0].use)
     assert filled(dialog) == ["12", "27"]

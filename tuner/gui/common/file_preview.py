@@ -7,7 +7,7 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import QStringListModel, Qt, QTimer
 from PySide6.QtWidgets import (
     QDialog,
     QLineEdit,
@@ -180,7 +180,7 @@ class WhichOne(QDialog):
         self, parent: QWidget, what: str, names: Names, take: Callable[[str], object]
     ) -> None:
         super().__init__(parent)
-        self._names, self._take = names, take
+        self._parent, self._names, self._take = parent, names, take
         self._labels = QStringListModel(self)
         self.search = QLineEdit(placeholderText="Search by code, name or date")
         self.search.setAccessibleName(f"Search the file’s {what}")
@@ -217,8 +217,10 @@ class WhichOne(QDialog):
         self.use.setEnabled(self.choices.selectionModel().hasSelection())
 
     def _choose(self) -> None:
+        # Taking waits in an event loop, which would delete the dialog while it is still in use.
+        take = partial(self._take, self.choices.currentIndex().data())
+        QTimer.singleShot(0, self._parent, take)
         self.accept()
-        self._take(self.choices.currentIndex().data())
 
 
 def wait_for_file(parent: QWidget, read: Callable[[], T]) -> T:
