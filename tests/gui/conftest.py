@@ -1,5 +1,6 @@
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.app.helpers import shortened, shortened_goal
 from tests.gui.driving import Driver
@@ -46,7 +47,9 @@ def launch(qtbot, store):
     yield open_window
     for driver in drivers:
         driver.window.close()
-        driver.window.deleteLater()
+    for window in QApplication.topLevelWidgets():
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture
