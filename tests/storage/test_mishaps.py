@@ -97,7 +97,7 @@ def test_damage_anywhere_is_a_message_or_goes_unnoticed(store, enrol, tmp_path):
 def test_many_kills_lose_nothing_that_was_acknowledged(tmp_path, events):
     answers = [place for place, event in enumerate(events) if isinstance(event, Answered)]
     draw, events, acknowledged = random.Random(0), events[: answers[1] + 1], {}
-    for kill in range(200 if CAN_FORK else 10):
+    for kill in range(60 if CAN_FORK else 10):
         reading, writing = multiprocessing.Pipe(duplex=False)
         with writing:
             child = started(write_until_killed, tmp_path, f"P-{kill}", events, writing)

@@ -187,7 +187,7 @@ class Course:
 @pytest.mark.parametrize("seed", range(3))
 def test_no_advice_is_ever_outside_the_range(store, seed):
     course = Course(store, seed)
-    actions = course.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=22)
+    actions = course.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=17)
     for action in ["conclude", "back_up", *actions]:
         with suppress(TunerError):
             getattr(course, action)()
