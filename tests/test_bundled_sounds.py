@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from scipy.fft import next_fast_len
 
 from tuner.arrays import Floats
 from tuner.bundled import resource
@@ -38,8 +39,9 @@ def read(path: Path) -> Samples:
 
 def bands_db(samples: Samples, centres_hz: Floats, width_octaves: float) -> Floats:
     """Each band's level, relative to the whole."""
-    bins_hz = np.fft.rfftfreq(len(samples), 1 / RATE_HZ)[1:]
-    powers = np.abs(np.fft.rfft(samples[:, 0]))[1:] ** 2
+    size = next_fast_len(len(samples), real=True)
+    bins_hz = np.fft.rfftfreq(size, 1 / RATE_HZ)[1:]
+    powers = np.abs(np.fft.rfft(samples[:, 0], size))[1:] ** 2
     octaves = np.log2(bins_hz)
     bands = [powers[np.abs(octaves - np.log2(hz)) < width_octaves / 2].sum() for hz in centres_hz]
     return power_db(np.array(bands) / powers.sum())

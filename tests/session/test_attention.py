@@ -20,7 +20,7 @@ from tuner.validation import revised
 
 
 def begun(goal, place=0):
-    setup = SimulatedPatient.on_visit("typical", 2, [bundled_goals()[goal]]).setup
+    setup = SimulatedPatient.on_visit("typical", 2, [bundled_goals()[goal]], clip_s=0.3).setup
     return silent_start(revised(setup, visit=revised(setup.visit, place=place)))
 
 
