@@ -45,8 +45,6 @@ def demo_answers(tuner, scratch):
 def test_a_session_a_report_and_the_demo_run_from_the_wheel(tmp_path):
     tuner = install(tmp_path)
     assert output(tuner, "--version", cwd=tmp_path).startswith("tuner 0.")
-    output(tuner, "simulate", "--report", "r.pdf", cwd=tmp_path)
-    assert "simulated" in pdf_pages(tmp_path / "r.pdf")[0].lower()
 
     (scratch := tmp_path / "scratch").mkdir()
     (silence := tmp_path / "alsa.conf").write_text("pcm.default { type hw; card 31 }")
@@ -57,6 +55,9 @@ def test_a_session_a_report_and_the_demo_run_from_the_wheel(tmp_path):
     }
     with subprocess.Popen([tuner, "--demo"], cwd=tmp_path, env=os.environ | away) as demo:
         try:
+            # The demo turns its first pages at a reader's pace, so the report is made meanwhile.
+            output(tuner, "simulate", "--report", "r.pdf", cwd=tmp_path)
+            assert "simulated" in pdf_pages(tmp_path / "r.pdf")[0].lower()
             deadline = time.monotonic() + 120
             while not demo_answers(tuner, scratch):
                 assert demo.poll() is None
