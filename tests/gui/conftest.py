@@ -16,8 +16,8 @@ def _styled(styled_app):
 
 @pytest.fixture(autouse=True)
 def _short_seeded_sessions(monkeypatch):
-    chosen = GoalStep.setup
-    monkeypatch.setattr(GoalStep, "setup", lambda step: shortened(chosen(step), seed=3))
+    chosen = GoalStep._setup_for
+    monkeypatch.setattr(GoalStep, "_setup_for", lambda *both: shortened(chosen(*both), seed=3))
     queue = GoalToggles.queue.fget
     short = property(lambda toggles: list(map(shortened_goal, queue(toggles))))
     monkeypatch.setattr(GoalToggles, "queue", short)
