@@ -15,6 +15,7 @@ from tuner.learning.model import Model
 from tuner.learning.population.pooling import fit_from_ideals, pooled
 from tuner.learning.population.prior import Population
 from tuner.learning.population.starter import starter_population
+from tuner.learning.population.trends import Person
 from tuner.learning.settings.search import SettingsSearch
 from tuner.research.studies.findings import mean_and_error
 from tuner.session.consistency import is_trustworthy
@@ -47,7 +48,7 @@ def clinic(first_seed: int) -> Population:
     for seed in range(first_seed, first_seed + PATIENTS, BETWEEN_REFITS):
         seeds = range(seed, seed + BETWEEN_REFITS)
         sessions = in_parallel(partial(simulated_session, population), seeds, "Patients")
-        people += [Model(starter).trials(each.answers) for each in sessions if is_trustworthy(each)]
+        people += [Person(each.answers, {}) for each in sessions if is_trustworthy(each)]
         population = pooled(partial(fit_from_ideals, DEVICE), Model(starter), people)
         print(f"Ten patients: median {median(len(s.answered_trials) for s in sessions):g} pairs")
     return population

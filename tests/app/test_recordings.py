@@ -27,7 +27,6 @@ from tuner.app.running.runner import Runner
 from tuner.app.running.tryout import Tried
 from tuner.devices.recording_set import index_of, option_of
 from tuner.errors import InputError
-from tuner.learning.population.starter import recordings_starter
 from tuner.session.trial import Role
 from tuner.simulation.patients import HEARING
 
@@ -83,7 +82,7 @@ def test_the_favourite_is_found_checked_against_the_present_one_and_ranked(begin
     record = prefer_by_ear(begin(), player)
     session, exports = record.session, formats(None, store.library_store)
     assert (index_of(session.estimate.setting), session.result.verdict) == (2, "confirmed")
-    assert max(session.estimate.chances) >= 0.9 > max(session.estimates[-2].chances)
+    assert session.result.ending == "settled"
     for each in session.asked(Role.CHECK):
         assert sorted(map(index_of, each.trial.options)) == [0, 2]
     assert (
@@ -100,7 +99,7 @@ def test_the_favourite_is_found_checked_against_the_present_one_and_ranked(begin
     assert not any("directly" in each for each in warnings_of(report_of(record)))
 
 
-def test_the_report_warns_when_the_features_crown_a_candidate_that_lost(begin, added, player):
+def test_a_feature_may_help_one_candidate_and_harm_another(begin, added, player):
     features = {"low": "0,0", "mid": "0,1", "high": "1,0", "loud": "1,1"}
     rows = [f"{row},{features[row.split('_')[0]]}" for row in ROWS]
     runner = begin(recordings=added(["file,excerpt,x,y", *rows]))
@@ -108,8 +107,7 @@ def test_the_report_warns_when_the_features_crown_a_candidate_that_lost(begin, a
     while runner.session.pending:
         liked = [liking[index_of(each)] for each in runner.session.pending.options]
         answer(runner, int(np.argmax(liked)))
-    assert index_of(runner.session.estimate.setting) == 3
-    assert "“high” was preferred" in " ".join(warnings_of(report_of(runner.view.stored)))
+    assert index_of(runner.session.estimate.setting) == 2
 
 
 def test_consenting_patients_teach_the_next(begin, player):
@@ -148,12 +146,12 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_set(added):
     assert added(["Our recordings", "", "File;Excerpt", *typed, ";"]) == added()
 
 
-def test_features_are_standardised_under_a_prior_with_sd_1_5(added):
-    rows = [f"{row},{PITCHES_HZ[row.split('_')[0]]}" for row in ROWS]
-    starter = recordings_starter(added(["file,excerpt,pitch", *rows]))
-    utilities = starter.unordered_features(np.arange(4.0)[:, None])[:, 0]
-    assert (utilities.mean(), utilities.std()) == pytest.approx((0, 1))
-    assert starter.prior.covariance[0, 0] == 1.5**2
+def test_a_column_of_text_is_a_choice_unless_it_is_a_remark(added):
+    rules = {"low": "Wiener", "mid": "wiener ", "high": "subtraction", "loud": "Subtraction"}
+    rows = [f"{row},{rules[row.split('_')[0]]},by {row[-1]},{row[:3]}" for row in ROWS]
+    recordings = added(["file,excerpt,rule,talker,note", *rows])
+    assert recordings.feature_names == ("rule: wiener", "rule: subtraction")
+    assert [each.features for each in recordings.candidates] == [(1, 0), (1, 0), (0, 1), (0, 1)]
 
 
 @pytest.mark.parametrize(
@@ -163,7 +161,6 @@ def test_features_are_standardised_under_a_prior_with_sd_1_5(added):
         (["file,excerpt", *ROWS, ROWS[0]], "line 14: 'low' has a second file"),
         (["file,excerpt", *ROWS[:3]], "needs 2 to 40 candidates"),
         (["file,excerpt", "low_s0.wav,s0", "gone_s0.wav,s0"], r"gone_s0\.wav"),
-        (["file,excerpt,gain", *(f"{row},1" for row in ROWS)], "the same features"),
         (["file,take", *ROWS], "excerpt"),
     ],
 )

@@ -34,5 +34,5 @@ def test_the_best_settings_are_close_to_those_of_the_full_grid(playable):
 
 def test_the_centre_of_a_cloud_is_playable_even_if_its_mean_is_not():
     space = Space(DEVICE, POPULATION.unordered_features, lambda vectors: vectors[:, 0] != 2)
-    assert space.central(np.array([[0.0, 0, 0], [3, 0, 0], [3, 0, 0]])).tolist() == [3, 0, 0]
-    assert space.central(np.array([[0.0, 0, 0], [0, 4, 0]])).tolist() == [0, 2, 0]
+    assert space.central(np.array([[0.0, 0, 0], [3, 0, 0], [3, 0, 0]]), None).tolist() == [3, 0, 0]
+    assert space.central(np.array([[0.0, 0, 0], [0, 4, 0]]), None).tolist() == [0, 2, 0]

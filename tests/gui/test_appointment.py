@@ -38,6 +38,7 @@ def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
     app.accept_level()
 
     listener, given = cohort_listener(DEVICE, seed=3), []
+    listener.want({"bass": -6, "treble": 3})  # By ear, no option is louder or softer than another.
     while app.view.stage is not Stage.DONE:
         given.append(listener.choose(app.view.session.pending.options).preferred)
         app.answer(given[-1])

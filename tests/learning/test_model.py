@@ -10,7 +10,7 @@ from tuner.devices.device import Device
 from tuner.inference.likelihoods import PairModel
 from tuner.inference.mixture import Mixture
 from tuner.learning.answers import Answer, AnsweredPair
-from tuner.learning.model import Model, StoppingRule
+from tuner.learning.model import IntervalRule, Model, StoppingRule
 from tuner.learning.population.prior import Population
 from tuner.learning.settings.search import SettingsSearch
 
@@ -37,8 +37,9 @@ def prefers(high, low):
 
 
 def test_an_interval_holds_90_percent_of_the_posterior():
+    plain = model(intervals=IntervalRule(spread=1, misfit_jnd=0))
     intervals = [
-        SettingsSearch(DEVICE, model(), "committee", seed).after([]).estimate.interval["x"]
+        SettingsSearch(DEVICE, plain, "committee", seed).after([]).estimate.interval["x"]
         for seed in range(5)
     ]
     assert np.mean(intervals, axis=0) == pytest.approx(norm(2, 4).interval(0.9), abs=0.4)
@@ -49,7 +50,7 @@ def test_answers_count_for_less_under_a_likelihood_with_more_lapses():
     careful, careless = (
         SettingsSearch(DEVICE, model(likelihood=PairModel(rate, 0.4)), "committee", 0)
         .after(answers)
-        .estimate.setting["x"]
+        .favourites.cloud.mean()
         for rate in (0.01, 0.9)
     )
     assert careful > careless + 1

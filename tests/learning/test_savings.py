@@ -12,6 +12,7 @@ from tuner.devices.recording_set import option_of
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.model import Model
 from tuner.learning.population.savings import FOLDS, Rehearsal, Savings, rehearsals
+from tuner.learning.population.trends import Person
 from tuner.reports.charts.population import savings_evidence, savings_headline
 
 
@@ -27,7 +28,7 @@ def fond_of(recordings, favourite):
     pairs = [(option_of(favourite), option_of(other)) for other in others]
     answers = [AnsweredPair(pair, Answer(preferred=0)) for pair in pairs]
     answers += [AnsweredPair(pair[::-1], Answer(preferred=1)) for pair in pairs]
-    return Model(starter_of(recordings)).trials(3 * answers)
+    return Person(3 * answers, {})
 
 
 def rehearsed(recordings, people, pool):

@@ -34,12 +34,12 @@ def test_a_learner_settles_on_the_fourth_answer_at_the_soonest():
 def test_a_search_among_recordings_settles_on_the_fourth_answer_at_the_soonest():
     candidates = [Candidate(name=f"{n}", features=(n,), clips=()) for n in range(3)]
     starter = recordings_starter(RecordingSet(title="", feature_names=["n"], candidates=candidates))
-    weights = np.linspace(-1, 1, starter.prior.means.shape[1])
+    weights = np.linspace(-20, 20, starter.prior.means.shape[1])
     criterion = Strategy.named(DEFAULT_CRITERION).criterion
     search = RecordingsSearch(
         Model(sure_of(starter, weights)), criterion, 0, 0, {Ear.RIGHT: np.zeros(3)}
     )
-    tie = AnsweredPair((option_of(0), option_of(1)), Answer(preferred=None))
+    tie = AnsweredPair((option_of(2), option_of(1)), Answer(preferred=None))
     states = [search.after([tie] * count, dict.fromkeys(Ear, Limit.at(0))) for count in range(5)]
     assert max(states[0].estimate.chances) == 1
     assert [state.settled for state in states] == [False] * 4 + [True]

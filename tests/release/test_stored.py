@@ -139,7 +139,7 @@ def test_a_paused_session_resumes_to_its_end(old_store, facts, name, output):
 
     after = old_store.stored_session(facts["sessions"][name]).session
     assert after.events[: len(before.events)] == before.events
-    assert "resumed under model 2" in " ".join(warnings_of(report_of(runner.view.stored)))
+    assert "resumed under model 3" in " ".join(warnings_of(report_of(runner.view.stored)))
     assert after.result.verdict == "confirmed"
     assert after.result.check.model_dump() == {"wins": 5, "losses": 0, "ties": 0}
     assert after.result.check_rule == "5 to 0, or 8 to 1"

@@ -114,5 +114,5 @@ def test_an_unusual_taste_is_not_inconsistent(goal, ideal):
 
 def test_most_simulated_guessers_are_inconsistent():
     rng = np.random.default_rng(0)
-    verdicts = [sat("too-loud", lambda *_: int(rng.integers(2))).result.verdict for _ in range(5)]
+    verdicts = [sat("too-loud", lambda *_: int(rng.integers(2))).result.verdict for _ in range(15)]
     assert verdicts.count(Verdict.INCONSISTENT) > len(verdicts) / 2

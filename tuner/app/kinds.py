@@ -22,13 +22,13 @@ from tuner.devices.recording_set import RecordingSet
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.fitting_range import FittingRange
-from tuner.inference.trials import Trials
 from tuner.learning.features import Basis, ListedBasis, SurfaceBasis
 from tuner.learning.model import Model
 from tuner.learning.population import pooling, profiles
 from tuner.learning.population.prior import Population
 from tuner.learning.population.savings import StateAfter
 from tuner.learning.population.starter import recordings_starter, starter_population
+from tuner.learning.population.trends import Person
 from tuner.learning.recordings import RecordingsSearch
 from tuner.learning.settings.search import SettingsSearch
 from tuner.learning.strategy import DEFAULT_CRITERION, Strategy
@@ -63,7 +63,7 @@ class Kind:
     table_features: Callable[[Any, Sequence[Option]], sessions_table.Described]
     """This gives the features that options have in the table of all sessions."""
 
-    def pooled(self, subject: Subject, base: Model, people: Sequence[Trials]) -> Population:
+    def pooled(self, subject: Subject, base: Model, people: Sequence[Person]) -> Population:
         return pooling.pooled(self.fit_types(subject), base, people)
 
 

@@ -146,7 +146,7 @@ def search(
     stimuli: Stimuli, setup: Setup, planned: Conditions, fitted: FittedPopulation | None = None
 ) -> Search:
     population = clinic.opened(fitted) if fitted else starter_of(setup.compared.subject)
-    return stimuli.search(setup, planned, Model(population))
+    return stimuli.search(setup, planned, Model(population.given(setup.compared.traits)))
 
 
 def beginning(
@@ -170,7 +170,7 @@ def beginning(
         setup=setup,
         conditions=planned,
         population=origin,
-        estimate=state.estimate,
+        estimate=setup.to_check or state.estimate,
         model_version=MODEL_VERSION,
         tuner_version=__version__,
     )

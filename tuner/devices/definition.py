@@ -1,7 +1,7 @@
 """Reads the TOML file that defines a device or a goal. A mistake is reported with its key."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -19,13 +19,18 @@ def read_definition(model: type[Model], path: Path, what: str, known: Iterable[s
         try:
             if path.stat().st_size > _MOST_BYTES:
                 raise InputError(f"is larger than {_MOST_BYTES // 1000} kB, so it is no {what}")
-            return model.model_validate(parse_toml(path.read_bytes()), context=FROM_FILE)
+            return checked_definition(model, parse_toml(path.read_bytes()))
         except OSError as error:
             raise InputError(
                 f"{error.strerror}. Give a {what} file, or one of: {', '.join(known)}"
             ) from error
-        except ValidationError as error:
-            raise InputError(first_fault(error)) from error
+
+
+def checked_definition(model: type[Model], keys: Mapping[str, object]) -> Model:
+    try:
+        return model.model_validate(dict(keys), context=FROM_FILE)
+    except ValidationError as error:
+        raise InputError(first_fault(error)) from error
 
 
 def parse_toml(content: bytes) -> dict[str, object]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, model_validator
 from tuner.arrays import Floats
 from tuner.bundled import resource
 from tuner.devices.control import Control, Name, Percept
-from tuner.devices.definition import read_definition
+from tuner.devices.definition import checked_definition, read_definition
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
@@ -183,8 +183,10 @@ def bundled_devices() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths, key=lambda path: path.stem)}
 
 
-def load_device(name_or_path: str | Path) -> Device:
-    """Load the bundled device of this name, or else the device in the TOML file at this path."""
+def load_device(name_or_path: str | Path | Mapping[str, object]) -> Device:
+    """Load a bundled device by name, the device in a TOML file, or one given by the file's keys."""
+    if isinstance(name_or_path, Mapping):
+        return checked_definition(Device, name_or_path)
     bundled = bundled_devices()
     path = bundled.get(str(name_or_path)) or Path(name_or_path)
     return read_definition(Device, path, "device", bundled)

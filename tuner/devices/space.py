@@ -114,13 +114,31 @@ class Space:
         weights = weights.astype(np.float32)
         return _best_by_utility(weights, self.landmarks, self._landmark_features)[0]
 
-    def central(self, cloud: Floats) -> Floats:
-        """Return a playable vector near the mean of some playable vectors (n, controls)."""
+    def central(self, cloud: Floats, weights: Floats) -> Floats:
+        """Return the estimate, from the best vectors (n, controls) and the mean of some weights."""
         mean = cloud.mean(axis=0)
         on_grid = self.device.snapped(mean)
         if self.allows(on_grid):
             return on_grid
         return np.asarray(cloud[self.device.distance_jnd(cloud, mean).argmin()])
+
+
+class ListedSpace(Space):
+    """Only these vectors may be played. They need not lie on the step grid."""
+
+    def __init__(
+        self, device: Device, features: Callable[[Floats], Floats], listed: Floats
+    ) -> None:
+        super().__init__(device, features, None)
+        self.landmarks, self._landmark_features = listed, features(listed)
+        self._playable = lambda vectors: (vectors[:, None] == listed).all(axis=-1).any(axis=1)
+
+    def best(self, weights: Floats, rng: np.random.Generator) -> Floats:
+        return self.best_landmarks(weights)
+
+    def central(self, cloud: Floats, weights: Floats) -> Floats:
+        """Return the vector that is expected to be liked best."""
+        return np.asarray(self.best_landmarks(weights[None])[0])
 
 
 def _distinct(vectors: Floats) -> Floats:

@@ -15,6 +15,8 @@ class Estimate(BaseModel, frozen=True):
 
     setting: Setting
     interval: dict[str, tuple[float, float]] = {}
+    matters: dict[str, bool] = {}
+    """This says whether the answers show that moving each control from its start does any good."""
     chances: tuple[float, ...] = Field(default=(), repr=False)
     """Recordings have no intervals, so this holds each one's chance of being the best."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from tuner.arrays import Floats
 
 _STORED = ("ideals", "jnds_per_unit", "indifference", "loadings")
+_MOST_QUIRKS = 24
 _NEGLIGIBLE_VARIANCE = 1e-7
 """A component with less than this share of the largest variance is only rounding error."""
 
@@ -18,9 +19,6 @@ class Basis(Protocol):
 
     def features(self, vectors: Floats) -> Floats:
         """Give the features of vectors (..., controls), as (..., features)."""
-
-    def as_lists(self) -> object:
-        """Give the basis as a population file stores it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,3 +108,39 @@ class ListedBasis:
 
     def features(self, vectors: Floats) -> Floats:
         return np.asarray(self.rows[vectors[..., 0].astype(int)])
+
+
+@dataclass(frozen=True, eq=False)
+class ShiftedBasis:
+    """This serves a listener whose ideal is expected to lie some way from the usual one."""
+
+    basis: Basis
+    offset: Floats | float
+
+    def features(self, vectors: Floats) -> Floats:
+        return self.basis.features(vectors - self.offset)
+
+
+@dataclass(frozen=True, eq=False)
+class QuirkBasis:
+    """Listed candidates are also liked for quirks, which their controls do not describe.
+
+    The quirks' features come first, and are 0 for any setting that is not listed.
+    """
+
+    basis: Basis
+    candidates: Floats
+    quirks: Floats
+    """This is (candidates, features)."""
+
+    def features(self, vectors: Floats) -> Floats:
+        same = (vectors[..., None, :] == self.candidates).all(axis=-1)
+        return np.concatenate([same @ self.quirks, self.basis.features(vectors)], axis=-1)
+
+
+def quirks(count: int) -> Floats:
+    """Give so many candidates features whose products are 1 with themselves, and else near 0."""
+    if count <= _MOST_QUIRKS:
+        return np.eye(count)
+    signs = np.random.default_rng(0).choice([-1, 1], (count, _MOST_QUIRKS))
+    return np.asarray(signs / np.sqrt(_MOST_QUIRKS))

@@ -27,8 +27,18 @@ class StoppingRule:
     """However sure a population is, no search settles on fewer answers than this."""
     least_worth: float = 0.022
     """Among settings, an answer must be worth this. It takes about 0.04 dB off the usual error."""
-    chance_of_best: float = 0.9
-    """Among recordings, one must be this likely to be the best."""
+    most_regret: float = 0.4
+    """Among recordings, the best may be expected to beat the result by this much utility."""
+
+
+@dataclass(frozen=True)
+class IntervalRule:
+    """The posterior is too wide while its prior rules it, and too narrow once many answers do."""
+
+    spread: float = 0.85
+    """An interval takes this share of the posterior's spread."""
+    misfit_jnd: float = 0.22
+    """It then adds this much, for the ways in which no listener is quite like the model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +47,16 @@ class Model:
     """This holds the basis of the listener's utility, and the prior over its weights."""
     likelihood: PairModel = USUAL_LIKELIHOOD
     stopping: StoppingRule = StoppingRule()
+    intervals: IntervalRule = IntervalRule()
 
     @property
     def approximation(self) -> PairwiseEP:
         return PairwiseEP(self.likelihood)
 
-    def trials(self, answers: Sequence[AnsweredPair]) -> Trials:
-        """Turn one person's answers into arrays of the population's features."""
-        names = self.population.controls
-        values = [option[name] for each in answers for option in each.options for name in names]
-        vectors = np.array(values, dtype=float).reshape(len(answers), 2, len(names))
-        return Trials.of_pairs(self.population.differences(vectors), outcomes(answers)[:, 0])
+    def trials(self, answers: Sequence[AnsweredPair], graded: bool = False) -> Trials:
+        """Turn one person's answers into arrays. Unless ``graded``, their strength is left out."""
+        differences = self.population.differences(self.population.pairs(answers))
+        return Trials.of_pairs(differences, outcomes(answers, graded)[:, 0])
 
     def posterior(
         self, trials: Trials, tolerance: float = 0.02, prior: Mixture | None = None
@@ -57,13 +66,13 @@ class Model:
 
 
 def tells_strength(answers: Sequence[AnsweredPair]) -> bool:
-    """Strength counts once a person has used both words. Until then it may be a mere habit."""
+    """Strength can count once a person has used both words. Until then it may be a habit."""
     return {each.answer.strength for each in answers} >= set(Strength)
 
 
-def outcomes(answers: Sequence[AnsweredPair]) -> Integers:
+def outcomes(answers: Sequence[AnsweredPair], graded: bool) -> Integers:
     """Code each answer, and then the same answer for the other side, as (answers, 2)."""
-    graded, coded = tells_strength(answers), np.full((len(answers), 2), Outcome.TIE)
+    coded = np.full((len(answers), 2), Outcome.TIE)
     for row, (_, answer) in zip(coded, answers, strict=True):
         if (side := answer.preferred) is not None:
             sides = _SIDES[answer.strength if graded else None]

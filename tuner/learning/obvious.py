@@ -23,7 +23,7 @@ from tuner.hearing.dsp.output_stage import ROUNDING_DB
 from tuner.inference.likelihoods import Outcome
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.features import UtilitySurfaces
-from tuner.learning.model import USUAL_LIKELIHOOD, outcomes
+from tuner.learning.model import USUAL_LIKELIHOOD, outcomes, tells_strength
 from tuner.learning.population import prior_listeners
 
 _PANEL = 2048
@@ -124,7 +124,9 @@ class AmongSettings:
         utilities = panel.utilities(np.reshape(vectors, (-1, len(device.controls))))
         gaps = _gaps(utilities[::2], utilities[1::2], blur)
         evidence, shares = 0.0, np.full(_PANEL, 1 / _PANEL)
-        for chances in USUAL_LIKELIHOOD.likelihood(gaps[:, None], outcomes(answers)[..., None]):
+        for chances in USUAL_LIKELIHOOD.likelihood(
+            gaps[:, None], outcomes(answers, tells_strength(answers))[..., None]
+        ):
             evidence, shares = _after(chances, evidence, shares)
         return evidence, shares
 
@@ -164,7 +166,7 @@ class AmongRecordings:
         shape = (_PANEL, self.utilities.shape[1])
         utilities = np.random.default_rng(0).normal(0, _RECORDINGS_SD, shape)
         evidence, evenly = 0.0, np.full(_PANEL, 1 / _PANEL)
-        for each, sides in zip(answers, outcomes(answers), strict=True):
+        for each, sides in zip(answers, outcomes(answers, tells_strength(answers)), strict=True):
             first, second = map(index_of, each.options)
             gaps = utilities[:, first] - utilities[:, second]
             chances = USUAL_LIKELIHOOD.likelihood(gaps, sides[:, None])

@@ -1,7 +1,7 @@
 """This module searches a recording set for the candidate that a listener prefers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -16,7 +16,7 @@ from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.inference.criteria import Criterion, CriterionInputs
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.estimate import Estimate, Favourites
-from tuner.learning.model import Model
+from tuner.learning.model import Model, tells_strength
 from tuner.learning.obvious import AmongRecordings
 
 _DRAWS = 2000
@@ -39,15 +39,16 @@ class RecordingsSearch:
         # If even the softest is too loud, it alone remains, and the session ends on it.
         playable = np.flatnonzero(excess_db <= max(excess_db.min(), 0))
         indices = np.arange(len(excess_db), dtype=float)[:, None]
-        model, population = self.model, self.model.population
+        population = self.model.population.among(indices)
+        model = replace(self.model, population=population)
         features, rng = population.unordered_features(indices), np.random.default_rng(self.seed)
-        weights = model.posterior(model.trials(answers)).weights
+        weights = model.posterior(model.trials(answers, tells_strength(answers))).weights
         members, draws = population.committee(rng), weights.draw(_DRAWS, rng)
         winners = np.eye(len(features))[_favourites(draws, features, playable)]
         inputs = CriterionInputs(
-            model.likelihood, population.prior, weights, members, draws, winners
+            model.likelihood, population.prior, weights, members, draws, winners, shortlist=1
         )
-        return _RecordingsState(self, inputs, features, playable, len(answers))
+        return _RecordingsState(self, inputs, features, playable, tuple(answers))
 
     def allows(self, option: Option, limits: Limits) -> bool:
         return bool(self._excess_db(limits)[index_of(option)] <= 0)
@@ -63,7 +64,7 @@ class _RecordingsState:
     inputs: CriterionInputs
     features: Floats
     playable: Integers
-    answered: int
+    answers: Sequence[AnsweredPair]
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -87,9 +88,10 @@ class _RecordingsState:
         pairs = np.array(list(combinations(self.playable, 2)))
         if not len(pairs):
             return None
-        rng = np.random.default_rng([self.search.seed, self.answered, 2])
+        rng = np.random.default_rng([self.search.seed, len(self.answers), 2])
         pairs = rng.permutation(pairs)
-        chosen = pairs[self.search.criterion(self.features[pairs], self.inputs, rng).argmax()]
+        inputs = self.inputs.among(self.features[self.playable])
+        chosen = pairs[self.search.criterion(self.features[pairs], inputs, rng).argmax()]
         first, second = chosen[np.argsort(-self.features[chosen] @ self.inputs.posterior.mean)]
         return option_of(first), option_of(second)
 
@@ -103,8 +105,13 @@ class _RecordingsState:
 
     @property
     def settled(self) -> bool:
-        rule, chance = self.search.model.stopping, max(self.estimate.chances)
-        return self.answered >= rule.fewest_answers and chance >= rule.chance_of_best
+        rule, utilities = self.search.model.stopping, self.inputs.draws @ self.features.T
+        chosen = utilities[:, index_of(self.estimate.setting)]
+        regret = (utilities[:, self.playable].max(axis=1) - chosen).mean()
+        heard = any(self.estimate.setting in each.options for each in self.answers)
+        return (
+            heard and len(self.answers) >= rule.fewest_answers and bool(regret <= rule.most_regret)
+        )
 
     @cached_property
     def obvious(self) -> AmongRecordings:

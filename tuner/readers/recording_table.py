@@ -10,9 +10,11 @@ from tuner.arrays import Floats
 from tuner.devices.recording_set import MOST_CANDIDATES, MOST_FEATURES
 from tuner.errors import InputError
 from tuner.readers.observations.table import Observations
+from tuner.readers.tables.headers import key
 
 MOST_FILES = 400
 LONGEST_NAME = 40
+_ROLES = ("file", "excerpt", "candidate")
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,15 @@ def read_recording_table(path: Path) -> tuple[list[str], list[ListedCandidate]]:
     table = Observations.read(path, ("file", "excerpt"))
     if len(table.rows) > MOST_FILES:
         raise InputError(f"lists {len(table.rows)} files: a set may have {MOST_FILES}")
-    features = table.numeric_columns(other_than=("file", "excerpt", "candidate"))
-    if len(features) > MOST_FEATURES:
-        raise InputError(f"has {len(features)} features: a set may have {MOST_FEATURES}")
+    features = table.numeric_columns(other_than=_ROLES)
     values = np.column_stack([np.empty((len(table.rows), 0)), *map(table.numbers, features)])
     files = [text.replace("\\", "/") for text in table.labels("file")]
     excerpts = [text.casefold() for text in table.labels("excerpt")]
+    choices = _text_columns(table, features)
 
     grid: dict[str, dict[str, int]] = {}
     spellings: dict[str, str] = {}
-    for place, typed in enumerate(_candidates(table, files, excerpts, features, values)):
+    for place, typed in enumerate(_candidates(table, files, excerpts, features, values, choices)):
         name = spellings.setdefault(typed.casefold(), typed)
         if grid.setdefault(name, {}).setdefault(excerpts[place], place) != place:
             raise InputError(
@@ -47,6 +48,15 @@ def read_recording_table(path: Path) -> tuple[list[str], list[ListedCandidate]]:
             )
     order = list(dict.fromkeys(excerpts))
     _check_complete(grid, order)
+    for heading, texts in choices.items():
+        held = [{texts[place] for place in places.values()} for places in grid.values()]
+        # Text that is every candidate's own, or varies within one, is a remark and not a choice.
+        if max(map(len, held)) == 1 and 1 < len(set(texts)) < len(grid):
+            features += [f"{heading}: {each}" for each in dict.fromkeys(texts)]
+            chosen = np.array(texts)[:, None] == list(dict.fromkeys(texts))
+            values = np.column_stack([values, chosen])
+    if len(features) > MOST_FEATURES:
+        raise InputError(f"has {len(features)} features: a set may have {MOST_FEATURES}")
     listed = [
         ListedCandidate(
             name[:LONGEST_NAME],
@@ -59,16 +69,35 @@ def read_recording_table(path: Path) -> tuple[list[str], list[ListedCandidate]]:
     return features, listed
 
 
+def _text_columns(table: Observations, numeric: list[str]) -> dict[str, list[str]]:
+    others = (name for name in table.headings if name not in numeric and key(name) not in _ROLES)
+    return {name: [text.strip().casefold() for text in table.cells(name)] for name in others}
+
+
 def _candidates(
-    table: Observations, files: list[str], excerpts: list[str], features: list[str], values: Floats
+    table: Observations,
+    files: list[str],
+    excerpts: list[str],
+    features: list[str],
+    values: Floats,
+    choices: dict[str, list[str]],
 ) -> list[str]:
     """Name each row's candidate from its column, or else from its file name or its features."""
     if table.has("candidate"):
         return table.labels("candidate")
     names = list(map(_without_excerpt, files, excerpts))
-    if not features or len(set(names)) * len(set(excerpts)) == len(files):
+    columns = [
+        [f"{name} {v:g}" for v in each] for name, each in zip(features, values.T, strict=True)
+    ]
+    # A choice is recorded on every excerpt, which a talker's name or a remark is not.
+    columns += [
+        texts
+        for texts in choices.values()
+        if 1 < len(set(texts)) == len(set(zip(texts, excerpts, strict=True))) / len(set(excerpts))
+    ]
+    if not columns or len(set(names)) * len(set(excerpts)) == len(files):
         return names
-    return [", ".join(f"{n} {v:g}" for n, v in zip(features, row, strict=True)) for row in values]
+    return [", ".join(row) for row in zip(*columns, strict=True)]
 
 
 def _without_excerpt(file: str, excerpt: str) -> str:
@@ -100,12 +129,6 @@ def _check_complete(grid: dict[str, dict[str, int]], excerpts: list[str]) -> Non
 
 
 def _check_distinct(listed: list[ListedCandidate]) -> None:
-    for place, each in enumerate(listed):
-        for other in listed[:place]:
-            if each.name == other.name:
-                raise InputError(f"two names begin {each.name!r}: shorten them")
-            if each.features and each.features == other.features:
-                raise InputError(
-                    f"{other.name!r} and {each.name!r} have the same features, so no answer could "
-                    "tell them apart: add a feature that does, or leave all features out"
-                )
+    names = [each.name for each in listed]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two names begin {twice[0]!r}: shorten them")

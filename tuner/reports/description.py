@@ -79,6 +79,10 @@ class Description(Protocol):
         """Say what to change in the patient's aids. With nothing to change, the list is empty."""
 
     @property
+    def optional(self) -> list[str]:
+        """Say what small change the answers support, if no blind check has been made of it."""
+
+    @property
     def change_table(self) -> Table | None:
         """Give the same changes as a grid, if they have figures."""
 

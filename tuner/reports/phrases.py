@@ -163,6 +163,8 @@ def verdict(result: Result) -> str:
         )
     if result.verdict is Verdict.UNCONFIRMED and result.favours_start(check):
         return "The answers were too unsteady to show a preference, even for the starting fit."
+    if result.is_optional:
+        return "The answers support a small change from the start, which is optional."
     if not result.distinct:
         return "The patient’s preference is too close to the starting fit to be told apart."
     if result.verdict is Verdict.KEEP_START:

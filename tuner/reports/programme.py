@@ -36,7 +36,8 @@ class ProgrammeAnswer:
         if description.objection:
             return [description.objection]
         too_loud = any(each.start_too_loud for each in self.reports)
-        return description.changes or [_LOWER if too_loud else "No change to make."]
+        optional = [line for each in self.reports for line in each.description.optional]
+        return description.changes or ([_LOWER] if too_loud else optional or ["No change to make."])
 
     @property
     def table(self) -> Table | None:

@@ -76,6 +76,10 @@ class RecordingsDescription:
         return [f"Change from “{self.start_text}” to “{name}”." for name in self._recommended]
 
     @property
+    def optional(self) -> list[str]:
+        return []
+
+    @property
     def reservations(self) -> list[str]:
         return phrases.unreal_level([self.session]) if self.changes else []
 
@@ -149,11 +153,7 @@ class RecordingsDescription:
         ]
 
     def _contradictions(self) -> Iterator[str]:
-        """Point out answers that contradict the ranking.
-
-        The model only adds features up, which cannot describe every listener, so it may rank first
-        a candidate that lost its pairs.
-        """
+        """Point out any candidate that clearly beat the one that is ranked first."""
         wins = Counter(self._decided)
         best = index_of(self.session.estimate.setting)
         for other, candidate in enumerate(self.compared.subject.candidates):

@@ -33,7 +33,7 @@ class VisitReport:
 
     @property
     def has_several_goals(self) -> bool:
-        visit = self.sessions[0].stored.session.setup.visit
+        visit = self.sessions[-1].stored.session.setup.visit
         return bool(visit and (visit.later_goals or visit.place))
 
     @cached_property
@@ -51,13 +51,19 @@ class VisitReport:
     def programmes(self) -> list[ProgrammeAnswer]:
         """Give one answer for each programme, and one that all the complaints share."""
         complaints = [each for each in self.reports if is_complaint(each.session)]
-        others = [each for each in self.reports if each not in complaints]
-        apart = any(each.stands for each in others)
+        by_goal: dict[str | None, list[Report]] = {}
+        for each in (each for each in self.reports if each not in complaints):
+            # A blind check that was asked for afterwards speaks for its programme.
+            place = each.setup.visit
+            by_goal.setdefault(place.goal.name if place else None, []).insert(0, each)
+        apart = any(latest.stands for latest, *_ in by_goal.values())
         shared = ProgrammeAnswer(EVERY_OTHER if apart else EVERY, complaints)
         followed = shared if complaints and shared.tone is not Tone.NEUTRAL else None
         own = [
-            ProgrammeAnswer(r.setup.title, [r], None if r.stands or _alone(r) else followed)
-            for r in others
+            ProgrammeAnswer(
+                rs[-1].setup.title, rs, None if rs[0].stands or _alone(rs[0]) else followed
+            )
+            for rs in by_goal.values()
         ]
         if not complaints:
             return own

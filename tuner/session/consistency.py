@@ -84,4 +84,4 @@ def joins_population(session: Session) -> bool:
 
     Without a calibration, a change in volume is relative to a level that nobody knows.
     """
-    return session.calibrated and is_trustworthy(session)
+    return session.calibrated and not session.setup.to_check and is_trustworthy(session)

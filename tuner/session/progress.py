@@ -33,7 +33,7 @@ class Progress:
     def of(cls, session: Session) -> Self:
         learned, answered = len(session.learned), len(session.answered_trials)
         to_go = max(WINS_NEEDED[0] - session.check_score.pairs, 1)
-        if not session.checking:
+        if not (session.checking or session.setup.to_check):
             typical = _typical_pairs(max(len(session.estimate.interval), 1))
             last = min(max(typical, learned + _FEWEST_TO_GO), MOST_PAIRS)
             to_go += max(last - learned, 0) + session.extra_pairs_due

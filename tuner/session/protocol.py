@@ -29,6 +29,8 @@ def next_step(session: Session, search: Search) -> NextEvent:
         return move_on(session, search, Ending.AUDIOLOGIST)
     if session.pending:
         return ev.Presented(trial=session.pending)
+    if session.setup.to_check and not session.checking:
+        return move_on(session, search, Ending.SETTLED)
     state = search_state(session, search)
     ending = session.checking.ending if session.checking else _reason_to_stop(session, state)
     trial = schedule.next_trial(session, state, learned_enough=ending is not None)
@@ -50,7 +52,8 @@ def no_room(session: Session, search: Search) -> bool:
     """Say whether the limit or the fitting range leaves no pair that may be asked."""
     if session.checking:
         return check_spoiled(session)
-    pair = search_state(session, search).pair
+    state, given = search_state(session, search), session.setup.to_check
+    pair = (given.setting, state.start) if given else state.pair
     return pair is None or not all(search.allows(option, session.limits) for option in pair)
 
 
@@ -106,14 +109,15 @@ def undone(session: Session, search: Search) -> ev.Undone:
 
 
 def _finding(session: Session, search: Search, ending: Ending) -> Finding:
-    final = search_state(session, search)
+    final, given = search_state(session, search), session.setup.to_check
+    estimate = given or final.estimate
     return Finding(
-        estimate=final.estimate,
-        fit=session.delivery.fit(final.estimate.setting),
-        edges=session.delivery.edges(final.estimate.setting),
-        cloud=final.favourites.cloud.round(2).tolist(),
+        estimate=estimate,
+        fit=session.delivery.fit(estimate.setting),
+        edges=session.delivery.edges(estimate.setting),
+        cloud=[list(given.setting.values())] if given else final.favourites.cloud.round(2).tolist(),
         start=final.start,
-        distinct=final.distinct,
+        distinct=bool(given) or final.distinct,
         bounded=final.bounded,
         ending=ending,
     )

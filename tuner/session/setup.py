@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from tuner.devices.delivery import Delivery
@@ -15,16 +16,25 @@ from tuner.errors import InputError
 from tuner.hearing.audiology.audibility import SceneSpectra
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
-from tuner.hearing.audiology.gain_table import GainTable
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, MEDIUM_DB_SPL, GainTable
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
 from tuner.hearing.safety.ear_range import Edge
 from tuner.hearing.safety.fitting_range import SAME_DB, FittingRange
 from tuner.hearing.safety.headroom import Headroom, Precautions
+from tuner.learning.estimate import Estimate
 from tuner.learning.population.topic import Topic
+from tuner.learning.population.trends import Traits
 from tuner.learning.strategy import DEFAULT_CRITERION
 from tuner.session.material import Material
 from tuner.session.visits.goal import PlaceInVisit
 from tuner.validation import revised
+
+
+class Trait(StrEnum):
+    GAIN = "gain_db"
+    SLOPE = "slope_db_per_octave"
+    """These two describe the starting fit, for speech at 65 dB SPL."""
+    LOSS = "loss_db_hl"
 
 
 class _ComparedSetup(BaseModel, frozen=True):
@@ -54,6 +64,22 @@ class AidSetup(_ComparedSetup, frozen=True):
     def worn(self) -> Fit:
         """Give the fit that the patient came with. What to change is reckoned from it."""
         return self.before_visit or self.start
+
+    @property
+    def traits(self) -> Traits:
+        """Give what a population may go by, each as a mean over the aided ears."""
+        if not self.start.tables:
+            return {}
+        gains_db = np.mean(
+            [table.at(MEDIUM_DB_SPL) for table in self.start.tables.values()], axis=0
+        )
+        octaves = np.log2(np.array(FREQUENCIES_HZ) / 1000)
+        losses_db_hl = [self.audiogram.pta_db_hl(ear) for ear in self.start.tables]
+        return {
+            Trait.GAIN: float(gains_db.mean()),
+            Trait.SLOPE: float(np.polyfit(octaves, gains_db, 1)[0]),
+            Trait.LOSS: float(np.mean(losses_db_hl)),
+        }
 
     @property
     def subject(self) -> Device:
@@ -122,6 +148,7 @@ class RecordingsSetup(_ComparedSetup, frozen=True):
     findings_only: ClassVar[bool] = True
     """No gain is changed, so the fitting range has nothing to hold."""
     sets_level_alone: ClassVar[bool] = False
+    traits: ClassVar[Traits] = {}
 
     @property
     def start_option(self) -> Option:
@@ -161,10 +188,13 @@ class Setup(BaseModel, frozen=True):
     precautions: Precautions = Precautions()
     visit: PlaceInVisit | None = None
     """A session with no goal has none, and is a visit by itself."""
+    to_check: Estimate | None = None
+    """With this, the session searches for nothing. It only checks this against the start."""
 
     @property
     def title(self) -> str:
-        return self.visit.goal.title if self.visit else self.material.label
+        title = self.visit.goal.title if self.visit else self.material.label
+        return title + ", checked" * bool(self.to_check)
 
     @property
     def needs_real_level(self) -> bool:

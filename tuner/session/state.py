@@ -247,7 +247,7 @@ class Session:
         """The check runs only once, so there is no way back after its first answer."""
         answered = (*self.answered_trials, *self.undone)
         checked = any(each.trial.role is Role.CHECK for each in answered)
-        return self.state is State.OPEN and not checked
+        return self.state is State.OPEN and not (checked or self.setup.to_check)
 
     @property
     def extra_pairs_due(self) -> int:

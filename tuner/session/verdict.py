@@ -128,3 +128,14 @@ class Result(Finding, frozen=True):
     verdict: Verdict
     heard_as: Fit | None = None
     """Early releases left the volume out of some results. This is then the fit that was played."""
+
+    @property
+    def is_optional(self) -> bool:
+        """Say whether the answers support a change that was too small to be checked unasked."""
+        setting, matters = self.estimate.setting, self.estimate.matters
+        # A move of a quarter of its interval is in the right direction about four times in five.
+        supported = any(
+            matters.get(name) and 4 * abs(setting[name]) > high - low
+            for name, (low, high) in self.estimate.interval.items()
+        )
+        return supported and not self.distinct and self.verdict is Verdict.KEEP_START

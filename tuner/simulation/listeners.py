@@ -12,6 +12,9 @@ from tuner.arrays import Floats
 from tuner.devices.device import Device, Setting
 from tuner.learning.answers import Answer, Strength
 
+_ANSWERS_TO_TIRE = 30
+"""After this many answers, a listener who tires is twice as noisy."""
+
 
 class Listener(Protocol):
     def choose(self, options: tuple[Setting, ...]) -> Answer: ...
@@ -35,6 +38,10 @@ class Cohort:
     """This says whether each listener's ideal shifts from pair to pair, and bad pairs blur."""
     much_above: tuple[float, float] | None = (1.5, 3.5)
     """A listener says "much" past a felt gap from this range. With ``None`` answers are plain."""
+    tires: bool = False
+    """Such a listener grows noisier, and says "much" whenever two sounds are very different."""
+    idle: str | None = None
+    """This control does nothing that a listener can hear."""
 
 
 BENCHMARK_COHORT = Cohort(
@@ -60,13 +67,14 @@ COHORTS = {
     "less-acute": replace(BENCHMARK_COHORT, jnd_factor=2),
     "scattered": Cohort(centres=({"volume": 0, "bass": 0, "treble": 0},), ideal_sd=7),
     "never-much": replace(BENCHMARK_COHORT, much_above=(100, 100)),
+    "tiring": replace(BENCHMARK_COHORT, tires=True),
     "always-much": replace(BENCHMARK_COHORT, much_above=(0.001, 0.001)),
 }
 """The benchmarks run these cohorts."""
 
 
-class Traits(NamedTuple):
-    """The traits drawn once for a listener. A leading axis, if any, runs over listeners."""
+class Habits(NamedTuple):
+    """These are drawn once for a listener. A leading axis, if any, runs over listeners."""
 
     ideal: Floats
     jnds_per_unit: Floats
@@ -104,36 +112,41 @@ class CohortListener:
     def __init__(self, device: Device, cohort: Cohort, rng: np.random.Generator) -> None:
         self._device = device
         self._rng = rng
-        self._traits = Traits.draw(device, cohort, rng)
+        self._habits = Habits.draw(device, cohort, rng)
         self._wavering_jnd, self._blur = rng.uniform(0, (0.7, 0.5)) * cohort.wavers
         self._much_above = cohort.much_above and rng.uniform(*cohort.much_above)
+        self._tires, self._answered = cohort.tires, 0
 
     @property
     def ideal(self) -> Setting:
         """Return the setting that this listener likes most. It need not lie on the step grid."""
-        return self._device.named(self._traits.ideal)
+        return self._device.named(self._habits.ideal)
 
     def want(self, ideal: Setting) -> None:
         """Take this ideal, which may lie out of range. Any other control is best at 0."""
         wanted = np.array([ideal.get(name, 0) for name in self._device.names], dtype=float)
-        self._traits = self._traits._replace(ideal=wanted)
+        self._habits = self._habits._replace(ideal=wanted)
 
     def change_scene(self, ideal_sd: float, rng: np.random.Generator) -> None:
-        ideal = _within_range(self._device, rng.normal(self._traits.ideal, ideal_sd))
-        self._traits, self._rng = self._traits._replace(ideal=ideal), rng
+        ideal = _within_range(self._device, rng.normal(self._habits.ideal, ideal_sd))
+        self._habits, self._rng = self._habits._replace(ideal=ideal), rng
 
     def choose(self, options: tuple[Setting, ...]) -> Answer:
-        traits, rng, vectors = self._traits, self._rng, list(map(self._device.vector, options))
-        shift_jnd = rng.normal(0, self._wavering_jnd, len(traits.jnds_per_unit))
-        nearer_jnd = min(np.linalg.norm(traits.heard_jnd(each)) for each in vectors)
-        gap = traits.gap(vectors[0], vectors[1], shift_jnd) / (1 + self._blur * nearer_jnd)
-        felt_gap = gap - traits.second_bias + rng.logistic()
+        habits, rng, vectors = self._habits, self._rng, list(map(self._device.vector, options))
+        shift_jnd = rng.normal(0, self._wavering_jnd, len(habits.jnds_per_unit))
+        nearer_jnd = min(np.linalg.norm(habits.heard_jnd(each)) for each in vectors)
+        gap = habits.gap(vectors[0], vectors[1], shift_jnd) / (1 + self._blur * nearer_jnd)
+        self._answered += 1
+        noise = rng.logistic() * (1 + self._tires * self._answered / _ANSWERS_TO_TIRE)
+        felt_gap = gap - habits.second_bias + noise
+        apart_jnd = np.linalg.norm(habits.jnds_per_unit @ (vectors[0] - vectors[1]))
         strength = None
         if self._much_above is not None:
-            strength = Strength.STRONG if abs(felt_gap) > self._much_above else Strength.SLIGHT
-        if rng.random() < traits.lapse_rate:
+            much = (apart_jnd if self._tires else abs(felt_gap)) > self._much_above
+            strength = Strength.STRONG if much else Strength.SLIGHT
+        if rng.random() < habits.lapse_rate:
             return Answer(preferred=int(rng.integers(len(options))), strength=strength)
-        if abs(felt_gap) < traits.tie_threshold:
+        if abs(felt_gap) < habits.tie_threshold:
             return Answer(preferred=None)
         return Answer(preferred=0 if felt_gap > 0 else 1, strength=strength)
 
@@ -184,4 +197,4 @@ def _draw_hearing(device: Device, cohort: Cohort, rng: np.random.Generator) -> F
     hearing = device.jnds_per_unit / (cohort.jnd_factor * scatter)
     if cohort.own_axes:
         hearing = hearing @ np.linalg.qr(rng.standard_normal((controls, controls))).Q
-    return np.asarray(hearing)
+    return np.asarray(hearing * [name != cohort.idle for name in device.names])

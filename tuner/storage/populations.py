@@ -9,6 +9,8 @@ from pydantic import FiniteFloat, TypeAdapter
 
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
+from tuner.learning.population.trends import Person
+from tuner.session.setup import Compared
 from tuner.session.state import Session
 from tuner.storage import strict
 from tuner.storage.binding import sqlite3
@@ -19,6 +21,7 @@ MOST_MEMBERS = 500
 """A fit uses at most this many of the latest patients. More would slow it, and add little."""
 
 _ANSWERS = TypeAdapter(list[AnsweredPair])
+_COMPARED: TypeAdapter[Compared] = TypeAdapter(Compared)
 _WEIGHTS = TypeAdapter(list[FiniteFloat])
 # The table of training sessions is named "lessons" in the stored schema.
 _CONSENTING = (
@@ -34,12 +37,15 @@ class TrainingSession:
     session: str
     consented: str
     answers_json: str
+    compared_json: str | None
+    """This is missing if the session is damaged. Its answers still teach."""
     store: Path
 
     @property
-    def answers(self) -> list[AnsweredPair]:
+    def person(self) -> Person:
         with explained(self.store):
-            return strict.read(_ANSWERS, self.answers_json)
+            traits = strict.read(_COMPARED, self.compared_json).traits if self.compared_json else {}
+            return Person(strict.read(_ANSWERS, self.answers_json), traits)
 
 
 @dataclass(frozen=True)
@@ -68,13 +74,16 @@ class Populations:
         """List each consenting patient's latest training session on this topic."""
         with self._database.transaction() as sql:
             rows = sql.execute(
-                "SELECT patient, session, consented, lessons.answers, max(lessons.rowid) AS latest "
+                "SELECT patient, session, consented, lessons.answers, "
+                "(SELECT body -> '$.setup.compared' FROM events "
+                "WHERE events.session = lessons.session AND number = 1 AND json_valid(body)), "
+                "max(lessons.rowid) AS latest "
                 f"FROM {_CONSENTING} WHERE topic = ? GROUP BY patient ORDER BY latest DESC LIMIT ?",
                 (topic.key, MOST_MEMBERS),
             )
             return [
-                TrainingSession(patient, session, consented, answers, self._database.path)
-                for patient, session, consented, answers, _ in rows
+                TrainingSession(patient, session, consented, answers, compared, self._database.path)
+                for patient, session, consented, answers, compared, _ in rows
             ]
 
     def pseudonyms(self) -> dict[str, str]:

@@ -14,13 +14,13 @@ from tuner.app.kinds import kind_of, starter_of
 from tuner.app.library.catalogue import Library
 from tuner.app.population.file import MOST_MB, PopulationFile
 from tuner.errors import InputError, StoreError, naming, require_not_cancelled
-from tuner.inference.trials import Trials
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.learner import MODEL_VERSION
 from tuner.learning.model import Model
 from tuner.learning.population import savings
 from tuner.learning.population.prior import Population
 from tuner.learning.population.topic import Topic, digest
+from tuner.learning.population.trends import Person
 from tuner.learning.search import SearchState
 from tuner.readers.files import read_bytes
 from tuner.session.protocol import MOST_PAIRS
@@ -100,15 +100,15 @@ class TrainingSet:
                 return cached
         return None
 
-    def _pooled(self, base: Model, people: Sequence[Trials]) -> Population:
+    def _pooled(self, base: Model, people: Sequence[Person]) -> Population:
         return kind_of(self.topic.subject).pooled(self.topic.subject, base, people)
 
-    def _base_and_people(self) -> tuple[Model, list[Trials]]:
+    def _base_and_people(self) -> tuple[Model, list[Person]]:
         if self.imported:
             base = Model(PopulationFile.read(self.imported).population())
         else:
             base = Model(starter_of(self.topic.subject))
-        return base, [base.trials(each.answers) for each in self.training_sessions]
+        return base, [each.person for each in self.training_sessions]
 
 
 def opened(cached: FittedPopulation) -> Population:

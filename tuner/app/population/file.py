@@ -9,8 +9,10 @@ from tuner.app.kinds import kind_of
 from tuner.arrays import Floats
 from tuner.errors import InputError, first_fault
 from tuner.inference.mixture import Mixture
+from tuner.learning.features import ListedBasis, SurfaceBasis
 from tuner.learning.population.prior import Population
 from tuner.learning.population.topic import Topic
+from tuner.learning.population.trends import MOST_TRAITS, Trend
 from tuner.storage import strict
 
 MOST_MB = 20
@@ -31,7 +33,7 @@ _BASIS: TypeAdapter[_Surfaces | _Matrix] = TypeAdapter(_Surfaces | _Matrix)
 
 class PopulationFile(BaseModel, extra="forbid"):
     format: Literal[1, 2, 3]
-    """This is the format of the device or recording set that the topic holds."""
+    """Format 2 allows a device of that format, and format 3 adds the trends too."""
     topic: Topic
     people: Annotated[int, Field(ge=1, le=10**6)]
     learned_types: Annotated[int, Field(ge=1)]
@@ -40,19 +42,22 @@ class PopulationFile(BaseModel, extra="forbid"):
     covariances: list[_Matrix]
     basis: _Surfaces | _Matrix
     """The weights refer to these features, which come from simulated listeners or a set's table."""
+    trends: Annotated[dict[str, Trend], Field(max_length=MOST_TRAITS)] = {}
 
     @classmethod
     def of(cls, topic: Topic, population: Population) -> "PopulationFile":
-        prior = population.prior
+        prior, basis = population.prior, population.basis
+        assert isinstance(basis, SurfaceBasis | ListedBasis)
         return cls.model_construct(
-            format=topic.subject.format,
+            format=3,
             topic=topic,
             people=population.people,
             learned_types=population.learned_types,
             shares=prior.shares.tolist(),
             means=prior.means.tolist(),
             covariances=prior.covariances.tolist(),
-            basis=_BASIS.validate_python(population.basis.as_lists()),
+            basis=_BASIS.validate_python(basis.as_lists()),
+            trends=dict(population.trends),
         )
 
     @classmethod
@@ -74,6 +79,7 @@ class PopulationFile(BaseModel, extra="forbid"):
             np.reshape([] if members is None else members, (-1, means.shape[-1])),
             self.people,
             self.learned_types,
+            self.trends,
         )
 
     @model_validator(mode="after")
@@ -86,6 +92,7 @@ class PopulationFile(BaseModel, extra="forbid"):
             usable = prior.factors.shape == (types, *prior.means.shape[1:] * 2)
         except (ValueError, IndexError, KeyError, TypeError):
             usable = False
+        usable &= all(len(e.slopes) == len(self.topic.subject.names) for e in self.trends.values())
         if not (usable and self.learned_types < types == len(self.means)):
             raise ValueError("its numbers do not fit together")
         if not np.isclose(sum(self.shares), 1):

@@ -8,9 +8,11 @@ import numpy as np
 from tuner.app.kinds import kind_of
 from tuner.app.population import clinic
 from tuner.arrays import Floats, Integers
+from tuner.devices.device import Device
 from tuner.learning.population.profiles import Profiles
 from tuner.learning.population.topic import Topic
 from tuner.reports import phrases
+from tuner.reports.trends import findings
 from tuner.session.setup import PopulationOrigin
 from tuner.storage.store import Store
 
@@ -24,6 +26,7 @@ class PopulationSummary:
     """These are the learned types' shares, the largest first. The starter has the rest."""
     members: Floats
     nearest_types: Integers
+    findings: list[str]
 
     @classmethod
     def of(cls, store: Store, training_set: clinic.TrainingSet) -> Self | None:
@@ -42,11 +45,10 @@ class PopulationSummary:
             population.prior.shares[order],
             members,
             np.linalg.norm(members[:, None] - types, axis=-1).argmin(axis=1),
+            findings(topic.subject, population.trends) if isinstance(topic.subject, Device) else [],
         )
 
     @property
     def summary(self) -> str:
-        return (
-            f"Learned from {phrases.population(self.origin, self.topic.simulated)}. "
-            f"The starter keeps {1 - self.shares.sum():.0%} of the weight, for anyone unlike them."
-        )
+        source = f"Learned from {phrases.population(self.origin, self.topic.simulated)}."
+        return " ".join([source, *self.findings])

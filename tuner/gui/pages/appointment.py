@@ -73,6 +73,7 @@ class AppointmentPage(QWidget):
         self.setLayout(column(row(self.code, None, self._tab_bar), (self._steps, 1), self._footer))
 
         self.result.resume_asked.connect(self.resume)
+        self.result.check_asked.connect(self.start)
         self.result.unfinished.ended.connect(lambda: self._show(self.step))
         controller.changed.connect(self._follow)
         controller.failed.connect(self._give_up_waiting)

@@ -26,7 +26,7 @@ from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.simulation.patients import SimulatedPatient, coupled
 from tuner.storage.store import Store
 
-_SEED = 603
+_SEED = 604
 """This listener was picked to show an ordinary visit, so their result is no evidence.
 
 They confirm more bass and less treble, as their complaint suggests, and both blind checks run.

@@ -8,13 +8,15 @@ from tuner.inference.likelihoods import log_softmax
 
 _LEAST_PROBABILITY = 1e-6
 """Below this an answer's probability is rounding error."""
+_TIE_BREAK = 0.02
 
 
 def best_setting(candidates: Floats, inputs: CriterionInputs, rng: np.random.Generator) -> Floats:
     """Scores each candidate by the expected fall in the total variance of the optimum.
 
     By the law of total variance, that fall is the variance of the optimum's posterior mean over the
-    possible answers.
+    possible answers. Among listed options the score is instead the knowledge gradient, which is the
+    expected utility of the option that will seem best after the answer.
     """
     deviations = inputs.optima - inputs.optima.mean(axis=0)
     columns = np.column_stack([deviations, np.ones(len(deviations))])
@@ -28,6 +30,11 @@ def best_setting(candidates: Floats, inputs: CriterionInputs, rng: np.random.Gen
         axis=1,
     )
     covariances, probabilities = moments[..., :-1], moments[..., -1]
+    if inputs.by_utility:
+        expected = covariances + probabilities[..., None] * inputs.optima.mean(axis=0)
+        # Where no one answer could change the result, the most telling question is the best.
+        telling = _TIE_BREAK * covariances.std(axis=-1)
+        return np.asarray((expected.max(axis=-1) + telling).sum(axis=0))
     by_answer = (covariances**2).sum(axis=-1) / np.maximum(probabilities, _LEAST_PROBABILITY)
     return np.asarray(by_answer.sum(axis=0))
 

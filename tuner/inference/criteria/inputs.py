@@ -1,8 +1,9 @@
 """What a criterion is given, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -33,6 +34,17 @@ class CriterionInputs:
     """This says whether the subject's answers to pairs tell the strength of their preference."""
     gap_scales: Floats | None = None
     """Noise shrinks each candidate pair's gap by this factor under each draw: (n, draws)."""
+    by_utility: bool = False
+    """This says that ``optima`` holds instead the utility of each option that may be the result."""
+
+    def among(self, options: Floats) -> Self:
+        """Give the inputs for a search that must end on one of these (options, features).
+
+        Listed options differ in more than their controls, so what counts is how well one is liked.
+        """
+        utilities = self.draws @ options.T
+        contenders = utilities[:, np.unique(utilities.argmax(axis=1))]
+        return replace(self, optima=contenders, by_utility=True, shortlist=self.shortlist and 1)
 
     @cached_property
     def updated_members(self) -> Floats:

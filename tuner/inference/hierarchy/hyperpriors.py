@@ -39,6 +39,8 @@ class PseudoPeople:
     mean: Floats
     covariance: Floats
     strength: float | Floats
+    mean_strength: float | Floats | None = None
+    """If the mean is less certain than the covariance, they count as this many people for it."""
 
     @property
     def start(self) -> Mixture:
@@ -48,24 +50,27 @@ class PseudoPeople:
         memberships, strength = posteriors.shares.T, np.reshape(self.strength, (-1, 1))
         counts = memberships.sum(axis=1) + self.strength
         points = posteriors.means.swapaxes(0, 1)
-        means = ((memberships[:, None] @ points)[:, 0] + strength * self.mean) / counts[:, None]
+        pull = strength if self.mean_strength is None else np.reshape(self.mean_strength, (-1, 1))
+        sums = (memberships[:, None] @ points)[:, 0] + pull * self.mean
+        means = sums / (memberships.sum(axis=1, keepdims=True) + pull)
         deviations = points - means[:, None]
         scatter = (memberships[..., None] * deviations).mT @ deviations
         scatter += np.einsum("kp,pkij->kij", memberships, posteriors.covariances)
-        scatter += strength[..., None] * self._scatter_about(means)
+        scatter += strength[..., None] * self.covariance + pull[..., None] * _outer(
+            self.mean - means
+        )
         covariances = (scatter + scatter.mT) / 2 / counts[:, None, None]
         return Mixture(counts / counts.sum(), means, covariances)
 
     def log_penalty(self, prior: Mixture) -> float:
-        spread = np.linalg.solve(prior.covariances, self._scatter_about(prior.means))
+        pull = 1 if self.mean_strength is None else np.divide(self.mean_strength, self.strength)
+        apart = np.reshape(pull, (-1, 1, 1)) * _outer(self.mean - prior.means)
+        spread = np.linalg.solve(prior.covariances, self.covariance + apart)
         misfit = np.linalg.slogdet(prior.covariances).logabsdet + np.trace(spread, axis1=1, axis2=2)
         return float(np.sum(self.strength * (np.log(prior.shares) - misfit / 2)))
 
     def for_types(self, pooled: Mixture) -> Self:
         return self
-
-    def _scatter_about(self, means: Floats) -> Floats:
-        return np.asarray(self.covariance + _outer(self.mean - means))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from tuner.inference.mixture import Mixture
 from tuner.inference.trials import Trials
 from tuner.learning.model import Model
 from tuner.learning.population import prior_listeners
+from tuner.learning.population.trends import Traits, Trend, learned_trends
 
 _PROBES = 4000
 _LISTENERS_PER_TYPE = 600
@@ -25,8 +26,7 @@ def first_guess(device: Device, model: Model, people: Sequence[Trials], types: i
     rng = np.random.default_rng(0)
 
     def weights(ideals: Floats) -> Floats:
-        listeners = prior_listeners.surfaces(device, ideals, prior_listeners.FAITHFUL_AXIS_SD, rng)
-        return prior_listeners.weights(device, model.population.basis, listeners)
+        return _weights(device, model, ideals, rng)
 
     probes = spread_evenly(device, _PROBES)
     spacing = (device.maximum - device.minimum) / _PROBES ** (1 / len(device.controls))
@@ -38,6 +38,25 @@ def first_guess(device: Device, model: Model, people: Sequence[Trials], types: i
     drawn = [ideals.select_types(np.array([each])).draw(_LISTENERS_PER_TYPE, rng) for each in kept]
     memberships = np.diag(ideals.shares[kept]).repeat(_LISTENERS_PER_TYPE, axis=0)
     return prior_listeners.prior(weights(np.concatenate(drawn)), memberships)
+
+
+def trends(
+    device: Device, model: Model, people: Sequence[Trials], traits: Sequence[Traits]
+) -> dict[str, Trend]:
+    """Learn how the people's ideal settings depend on their traits."""
+    if not any(traits):
+        return {}
+    probes = spread_evenly(device, _PROBES)
+    weights = _weights(device, model, probes, np.random.default_rng(0))
+    usual = [control.ideal_mean for control in device.controls]
+    return learned_trends(
+        probes - usual, device.ideal_sds, _likelihoods(model, weights, people), traits
+    )
+
+
+def _weights(device: Device, model: Model, ideals: Floats, rng: np.random.Generator) -> Floats:
+    listeners = prior_listeners.surfaces(device, ideals, prior_listeners.FAITHFUL_AXIS_SD, rng)
+    return prior_listeners.weights(device, model.population.basis, listeners)
 
 
 def _likelihoods(model: Model, weights: Floats, people: Sequence[Trials]) -> Floats:

@@ -1,16 +1,22 @@
 """A population holds what is known about a device's patients before the next one answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from tuner.arrays import Floats
 from tuner.inference.criteria.vote import topped_up
 from tuner.inference.mixture import Mixture
-from tuner.learning.features import Basis
+from tuner.learning.answers import AnsweredPair
+from tuner.learning.features import Basis, QuirkBasis, ShiftedBasis, quirks
+from tuner.learning.population.trends import Traits, Trend, offset
 
 ORDER_SD = 0.3
 """This is a starter's standard deviation for the weight of being played first."""
+_QUIRK_SD = 0.9
+"""A listed candidate's utility strays this far from what its controls would make it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,25 @@ class Population:
     """The prior was learned from this many people. Those of an import are not members."""
     learned_types: int = 0
     """This many of the types were learned from people. They come before the starter's types."""
+    trends: Mapping[str, Trend] = field(default_factory=dict)
+    """The prior and the members are as they would be with average traits."""
+
+    def given(self, traits: Traits) -> Self:
+        """Give the population as it stands for a listener with these traits."""
+        return replace(self, basis=ShiftedBasis(self.basis, offset(self.trends, traits)))
+
+    def among(self, candidates: Floats) -> Self:
+        """Give the population for a choice among a few settings (n, controls)."""
+        own = _QUIRK_SD * quirks(len(candidates))
+        before, prior = (own.shape[1], 0), self.prior
+        covariances = np.pad(prior.covariances, ((0, 0), before, before))
+        covariances[:, : own.shape[1], : own.shape[1]] = np.eye(own.shape[1])
+        return replace(
+            self,
+            basis=QuirkBasis(self.basis, candidates, own),
+            prior=Mixture(prior.shares, np.pad(prior.means, ((0, 0), before)), covariances),
+            members=np.pad(self.members, ((0, 0), before)),
+        )
 
     @property
     def broad(self) -> Mixture:
@@ -37,6 +62,11 @@ class Population:
 
     def committee(self, rng: np.random.Generator) -> Floats:
         return topped_up(self.members, self.prior, rng)
+
+    def pairs(self, answers: Sequence[AnsweredPair]) -> Floats:
+        """Give the options of some answers, as (answers, 2, controls)."""
+        values = [o[name] for each in answers for o in each.options for name in self.controls]
+        return np.array(values, dtype=float).reshape(len(answers), 2, len(self.controls))
 
     def differences(self, pairs: Floats) -> Floats:
         """Give the feature differences of pairs (n, 2, controls), with a 1 for playing order."""

@@ -17,10 +17,14 @@ JND_FACTOR = 1.3
 """A listener needs this many times more change to prefer a sound than to tell two apart."""
 _JND_LOG_SD_SHARED = 0.3
 _JND_LOG_SD_EACH = 0.25
+_UNKNOWN_JND_LOG_SD = 0.7
+_AMONG_PLACES = 1500
 _MOST_INDIFFERENCE = 0.2
 UTILITY_PER_JND = 2.66
 """At this scale, ln 3 / (√2 − 1), the ideal beats a setting 1 JND away three times in four."""
 _MISFIT_SD = 0.01
+_SMOOTH_JND = 2
+"""Smooth likes and dislikes are alike over this distance."""
 
 
 def surfaces(
@@ -51,6 +55,16 @@ def surfaces(
     )
 
 
+def among_places(places_jnd: Floats, rng: np.random.Generator) -> UtilitySurfaces:
+    """Simulate listeners whose ideals lie near some places (n, features), with their own acuity."""
+    size = places_jnd.shape[1]
+    ideals = rng.choice(places_jnd, _AMONG_PLACES) + rng.normal(0, 0.5, (_AMONG_PLACES, size))
+    acuities = np.exp(rng.normal(0, _UNKNOWN_JND_LOG_SD, (_AMONG_PLACES, size, 1)))
+    # Many features seldom mean many separate things to hear.
+    axes = acuities * np.eye(size) / JND_FACTOR / np.sqrt(max(size / 2, 1))
+    return UtilitySurfaces(ideals, axes, _MOST_INDIFFERENCE * rng.random(_AMONG_PLACES) ** 2)
+
+
 def weights(device: Device, basis: Basis, listeners: UtilitySurfaces) -> Floats:
     """Give the weights that best match each listener's surface, as (listeners, weights)."""
     vectors = spread_evenly(device, SETTINGS)
@@ -58,6 +72,20 @@ def weights(device: Device, basis: Basis, listeners: UtilitySurfaces) -> Floats:
     # The features are orthonormal over these vectors, so projection is least squares.
     found = listeners.utilities(vectors).T @ (features - features.mean(axis=0)) / len(vectors)
     return np.column_stack([UTILITY_PER_JND * found, np.zeros(len(found))])
+
+
+def smooth_covariance(device: Device, basis: Basis) -> Floats:
+    """Give the weights' covariance for smooth likes and dislikes that no simulated listener has.
+
+    They are a Gaussian process of variance 1, as far as the basis can express one.
+    """
+    vectors = spread_evenly(device, SETTINGS)
+    features = basis.features(vectors)
+    features = (features - features.mean(axis=0)) / len(vectors)
+    heard = vectors @ device.jnds_per_unit.T / _SMOOTH_JND
+    squares = (heard**2).sum(axis=1) / 2
+    kernel = np.exp(heard @ heard.T - squares - squares[:, None])
+    return np.pad(features.T @ kernel @ features, (0, 1))
 
 
 def prior(listener_weights: Floats, memberships: Floats) -> Mixture:

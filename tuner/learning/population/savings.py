@@ -14,10 +14,10 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.devices.options import Option
 from tuner.inference.likelihoods import Outcome
-from tuner.inference.trials import Trials
 from tuner.learning.answers import Answer, AnsweredPair
 from tuner.learning.model import Model
 from tuner.learning.population.prior import Population
+from tuner.learning.population.trends import Person
 from tuner.learning.search import SearchState
 
 FOLDS = 5
@@ -68,9 +68,9 @@ class Savings:
 
 
 def rehearsals(
-    pool: Callable[[Sequence[Trials]], Population],
+    pool: Callable[[Sequence[Person]], Population],
     model: Model,
-    people: Sequence[Trials],
+    people: Sequence[Person],
     search: Callable[[Model, int], StateAfter],
     most_pairs: int,
 ) -> Iterator[Rehearsal]:
@@ -84,9 +84,12 @@ def rehearsals(
     starter = replace(model, population=broad)
     folds = np.arange(len(people)) % FOLDS
     for fold in range(FOLDS):
-        learned = replace(model, population=pool(list(compress(people, folds != fold))))
+        pooled = pool(list(compress(people, folds != fold)))
         for seed in range(fold, min(len(people), MOST_STAND_INS), FOLDS):
-            stand_in = _StandIn(starter, starter.posterior(people[seed]).weights.mean, seed)
+            answers, traits = people[seed]
+            learned = replace(model, population=pooled.given(traits))
+            weights = starter.posterior(starter.trials(answers)).weights.mean
+            stand_in = _StandIn(starter, weights, seed)
             (pairs, utility), (starter_pairs, starter_utility) = (
                 stand_in.sit(search(each, seed), most_pairs) for each in (learned, starter)
             )

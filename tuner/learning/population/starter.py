@@ -11,7 +11,6 @@ from tuner.devices.recording_set import RecordingSet
 from tuner.devices.space import spread_evenly
 from tuner.inference.likelihoods import log_softmax
 from tuner.inference.mixture import Mixture
-from tuner.inference.scaling import Scaling
 from tuner.learning.features import ListedBasis, SurfaceBasis, UtilitySurfaces
 from tuner.learning.population import prior_listeners
 from tuner.learning.population.prior import ORDER_SD, Population
@@ -36,6 +35,10 @@ _PRIOR_LISTENERS = 3000
 _FEATURES_PER_CONTROL = 8
 _CLUSTERING_ROUNDS = 15
 _TYPE_BLUR = 0.15
+_FEATURE_SPAN_JND = 5
+"""A listener is expected to hear this much between the two ends of a recording set's feature."""
+_RECORDING_TYPES = 8
+_OWN_SD, _OWN_SD_WITHOUT_FEATURES = 0.5, 1.5
 
 
 def starter_population(device: Device) -> Population:
@@ -44,12 +47,24 @@ def starter_population(device: Device) -> Population:
 
 
 def recordings_starter(recordings: RecordingSet) -> Population:
-    """Put N(0, 1.5²) on each standardised feature's weight, or else on each candidate's utility."""
+    """Give a prior over the candidates' utilities, from listeners who each have an ideal.
+
+    A feature's values are taken in their order and evenly spaced, so that its unit and its scale
+    do not matter. Each candidate is also liked for its own sake, which a clinic can learn.
+    """
     given = np.array([candidate.features for candidate in recordings.candidates])
-    rows = Scaling.of(given).applied(given) if given.size else np.eye(len(given))
-    variances = np.append(np.full(rows.shape[1], 1.5**2), ORDER_SD**2)
-    prior = Mixture.gaussian(np.zeros(len(variances)), np.diag(variances))
-    return Population(recordings.names, ListedBasis(rows), prior, np.empty((0, len(variances))))
+    ranks = [np.unique(column, return_inverse=True)[1] for column in given.T if np.ptp(column)]
+    count, own_sd = len(given), _OWN_SD if ranks else _OWN_SD_WITHOUT_FEATURES
+    variances = np.append(np.full(count, own_sd**2), ORDER_SD**2)
+    if ranks:
+        places = np.transpose([_FEATURE_SPAN_JND * each / each.max() for each in ranks])
+        listeners = prior_listeners.among_places(places, np.random.default_rng(0))
+        utilities = prior_listeners.UTILITY_PER_JND * listeners.utilities(places).T
+        weights = np.pad(utilities - utilities.mean(axis=1, keepdims=True), ((0, 0), (0, 1)))
+        prior = Mixture.of_points(weights, _regions(listeners.ideals, _RECORDING_TYPES), variances)
+    else:
+        prior = Mixture.gaussian(np.zeros(count + 1), np.diag(variances))
+    return Population(recordings.names, ListedBasis(np.eye(count)), prior, np.empty((0, count + 1)))
 
 
 @lru_cache(maxsize=8)

@@ -9,6 +9,7 @@ from tuner.devices.space import Space
 from tuner.errors import InputError
 
 _PAIRS = 400
+_LISTED_PAIRS = 800
 _REACH_SDS = (0.6, 2.0)
 """Each option lies this far from its pair's centre, in units of the device's ``ideal_sd``."""
 _AUDIBLE_JND = 1.0
@@ -37,6 +38,17 @@ def pairs_anywhere(
             "Widen a control's range, or leave more headroom under the limit"
         )
     return pairs
+
+
+def listed_pairs(space: Space, answered: Floats, rng: np.random.Generator) -> Floats:
+    """Propose pairs of listed settings. None is asked a third time before the others are asked."""
+    listed = space.landmarks
+    places = (answered[:, :, None] == listed).all(axis=-1).astype(float)
+    asked = places[:, 0].T @ places[:, 1]
+    first, second = np.triu_indices(len(listed), 1)
+    rounds = (asked + asked.T)[first, second] // 2
+    chosen = rng.permutation(np.flatnonzero(rounds == rounds.min()))[:_LISTED_PAIRS]
+    return np.stack([listed[first[chosen]], listed[second[chosen]]], axis=1)
 
 
 def _straddling(space: Space, cloud: Floats, estimate: Floats, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,7 @@
 """This module searches for one patient's best setting of a device, under their limit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
 from tuner.devices.device import Device
 from tuner.devices.options import Option
-from tuner.devices.space import Playable, Space, landmarks
+from tuner.devices.space import ListedSpace, Playable, Space, landmarks
 from tuner.errors import InputError
-from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
+from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limit, Limits
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.model import Model
 from tuner.learning.population.starter import starter_population
@@ -18,12 +20,15 @@ from tuner.learning.settings.state import Acoustics, SettingsState
 from tuner.learning.strategy import Strategy
 
 _RULED_OUT_DB = 1000
+_CREST_DOUBT, _MOST_CREST_DOUBT_DB = 0.1, 1.5
+"""Each decibel by which a change tilts the sound may put its peaks this far over forecast."""
 
 
 class SettingsSearch:
     """This ``Search`` remembers its last state, which a session asks for several times.
 
     Without a model it uses the usual one, on the starter. Without acoustics, no limit applies.
+    With ``listed`` vectors, the pairs and the estimate come from those alone.
     """
 
     def __init__(
@@ -33,6 +38,7 @@ class SettingsSearch:
         strategy: Strategy | str,
         seed: int,
         acoustics: Acoustics | None = None,
+        listed: Floats | None = None,
     ) -> None:
         with one_blas_thread():
             self._model = model or Model(starter_population(device))
@@ -43,7 +49,9 @@ class SettingsSearch:
             )
         self.device = device
         self._strategy = strategy if isinstance(strategy, Strategy) else Strategy.named(strategy)
-        self._seed = seed
+        self._seed, self._listed = seed, listed
+        if listed is not None:
+            self._model = replace(self._model, population=population.among(listed))
         self._acoustics = acoustics or Acoustics()
         self._space: tuple[Limits | None, Space] | None = None
         self._latest: tuple[list[AnsweredPair], SettingsState] | None = None
@@ -51,14 +59,7 @@ class SettingsSearch:
     @one_blas_thread()
     def after(self, answers: Sequence[AnsweredPair], limits: Limits | None = None) -> SettingsState:
         if self._space is None or self._space[0] != limits:
-            playable = self._playable(limits) if limits else None
-            space = Space(
-                self.device,
-                self._model.population.unordered_features,
-                playable,
-                self._acoustics.heard,
-            )
-            self._space, self._latest = (limits, space), None
+            self._space, self._latest = (limits, self._space_under(limits)), None
         if self._latest is None or self._latest[0] != list(answers):
             fixed = (self._model, self._strategy, self._acoustics, self._seed)
             self._latest = (list(answers), SettingsState(self._space[1], *fixed, answers))
@@ -67,6 +68,13 @@ class SettingsSearch:
     def allows(self, option: Option, limits: Limits) -> bool:
         return bool(self._excess_db(self.device.vector(option)[None], limits) <= 0)
 
+    def _space_under(self, limits: Limits | None) -> Space:
+        features = self._model.population.unordered_features
+        if self._listed is not None:
+            return ListedSpace(self.device, features, self._listed)
+        playable = self._playable(limits) if limits else None
+        return Space(self.device, features, playable, self._acoustics.heard)
+
     def _playable(self, limits: Limits) -> Playable:
         """Build the test of which settings may be played under these limits.
 
@@ -74,18 +82,31 @@ class SettingsSearch:
         may meet it only as far as the start's do.
         """
         start_db_spl = self._acoustics.loudest_db_spl(np.zeros((1, len(self.device.controls))))
-        limits = dict(limits)
+        unlimited = dict(limits)
         for ear, (level_db_spl,) in start_db_spl.items():
             unlimited_db_spl = limits[ear].peak_db_spl - self._acoustics.crest_db
             if level_db_spl <= limits[ear].loudest_db_spl + ROUNDING_DB:
                 unlimited_db_spl = max(unlimited_db_spl, level_db_spl)
-            limits[ear] = limits[ear].at_most(unlimited_db_spl)
+            unlimited[ear] = Limit.at(unlimited_db_spl)
+
+        def excess_db(vectors: Floats) -> Floats:
+            levels = self._acoustics.loudest_db_spl(vectors)
+            tilt_db = np.ptp(self.device.change_db(vectors, Ear.RIGHT), axis=-1).max(axis=-1)
+            doubt_db = np.minimum(_CREST_DOUBT * tilt_db, _MOST_CREST_DOUBT_DB)
+            over_db = [
+                db - np.minimum(limits[e].loudest_db_spl, unlimited[e].loudest_db_spl - doubt_db)
+                for e, db in levels.items()
+            ]
+            return self._unless_ruled_out(vectors, np.max(over_db, axis=0))
+
         # If even the softest setting is too loud it remains as the estimate, and is never played.
-        everywhere = landmarks(self.device).astype(float)
-        allowed_db = max(self._excess_db(everywhere, limits).min() + 1e-6, 0)
-        return lambda vectors: self._excess_db(vectors, limits) <= allowed_db
+        allowed_db = max(excess_db(landmarks(self.device).astype(float)).min() + 1e-6, 0)
+        return lambda vectors: excess_db(vectors) <= allowed_db
 
     def _excess_db(self, vectors: Floats, limits: Limits) -> Floats:
         levels = self._acoustics.loudest_db_spl(vectors)
         excess_db = np.max([levels[e] - limits[e].loudest_db_spl for e in levels], axis=0)
+        return self._unless_ruled_out(vectors, excess_db)
+
+    def _unless_ruled_out(self, vectors: Floats, excess_db: Floats) -> Floats:
         return np.where(self._acoustics.ruled_out(vectors), _RULED_OUT_DB, excess_db - ROUNDING_DB)

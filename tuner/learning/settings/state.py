@@ -11,21 +11,23 @@ from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
 from tuner.devices.device import Setting
 from tuner.devices.options import Pair
-from tuner.devices.space import Space
+from tuner.devices.space import ListedSpace, Space
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.inference.criteria import CriterionInputs
 from tuner.inference.criteria.best_setting import best_setting
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.estimate import CREDIBILITY, Estimate, Favourites
-from tuner.learning.model import Model, tells_strength
+from tuner.learning.model import Model
 from tuner.learning.obvious import AmongSettings
+from tuner.learning.settings.candidates import listed_pairs
 from tuner.learning.settings.noise import NoisyPosterior
+from tuner.learning.settings.relevance import Relevance
 from tuner.learning.strategy import Strategy
 
 _DRAWS = 768
 # Each use of chance has a generator of its own, so that none depends on what ran before.
-_FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR = range(3)
+_FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR, _FOR_ESTIMATE = range(4)
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,13 @@ class SettingsState:
     ) -> None:
         self._space, self._device, self._model = space, space.device, model
         self._strategy, self._acoustics = strategy, acoustics
-        self._seed, self._answered = seed, len(answers)
+        self._seed, self._answers, self._answered = seed, list(answers), len(answers)
         # The random numbers are the same after every answer, so only the answers move the estimate.
         rng = self._rng(_FOR_DRAWS)
         self._posterior = NoisyPosterior.of(space, model, answers, rng)
         draws, self._noise_levels = self._posterior.draw(_DRAWS, rng)
         self._cloud = space.best(draws, rng)
-        self._centre = space.central(self._cloud)
+        self._centre = space.central(self._cloud, draws.mean(axis=0))
         members = model.population.committee(self._rng(_FOR_COMMITTEE))
         optima = space.heard(self._cloud) / self._device.ideal_sds
         self._inputs = CriterionInputs(
@@ -73,25 +75,40 @@ class SettingsState:
             draws,
             optima,
             strategy.shortlist,
-            graded=tells_strength(answers),
+            graded=self._posterior.graded,
         )
 
     @cached_property
     def estimate(self) -> Estimate:
-        tail = (1 - CREDIBILITY) / 2
-        low, high = np.quantile(self.favourites.cloud, [tail, 1 - tail], axis=0, method="nearest")
-        centre = self._acoustics.with_volume(self._device.snapped(self._centre))
-        ends = zip(np.minimum(low, centre), np.maximum(high, centre), strict=True)
+        device, result = self._device, self._result
+        tail, setting = (1 - CREDIBILITY) / 2, self._acoustics.with_volume(result)
+        ends = np.quantile(self.favourites.cloud, [tail, 1 - tail], axis=0)
+        low, high = device.snapped(ends)
+        # A control that may well do nothing is as good at its start as anywhere.
+        held = [setting, setting * ~self._relevance.may_be_idle]
+        intervals = zip(np.min([low, *held], axis=0), np.max([high, *held], axis=0), strict=True)
+        matters = self._relevance.matters(result) & bool(self._answered)
         return Estimate(
-            setting=self._device.named(centre),
-            interval=dict(zip(self._device.names, ends, strict=True)),
+            setting=device.named(setting),
+            interval=dict(zip(device.names, intervals, strict=True)),
+            matters=dict(zip(device.names, matters.tolist(), strict=True)),
         )
+
+    @cached_property
+    @one_blas_thread()
+    def _relevance(self) -> Relevance:
+        return Relevance.of(self._space, self._model, self._answers, self._posterior, self._cloud)
+
+    @cached_property
+    @one_blas_thread()
+    def _result(self) -> Floats:
+        return self._relevance.plainest(self._centre.astype(float))
 
     @property
     def next_options(self) -> tuple[Setting, Setting]:
         """This is the next pair in random order. It raises ``InputError`` if there is none."""
         first, second = self._next[0]
-        return self._device.setting(first), self._device.setting(second)
+        return self._device.named(first), self._device.named(second)
 
     @property
     def worth(self) -> float:
@@ -105,11 +122,16 @@ class SettingsState:
     @one_blas_thread()
     def _next(self) -> tuple[Floats, float]:
         strategy, rng = self._strategy, self._rng(_FOR_PAIR, self._answered)
-        pairs = strategy.candidates(self._space, self._cloud, self._centre, rng)
+        if isinstance(self._space, ListedSpace):
+            pairs = listed_pairs(self._space, self._model.population.pairs(self._answers), rng)
+        else:
+            pairs = strategy.candidates(self._space, self._cloud, self._centre, rng)
         features = self._space.features(pairs)
         scales = self._posterior.gap_scales(pairs).T[:, self._noise_levels]
-        scores = strategy.criterion(features, replace(self._inputs, gap_scales=scales), rng)
-        chosen = scores.argmax()
+        inputs = replace(self._inputs, gap_scales=scales)
+        if isinstance(self._space, ListedSpace):
+            inputs = inputs.among(self._space.features(self._space.landmarks))
+        chosen = strategy.criterion(features, inputs, rng).argmax()
         inputs = replace(self._inputs, gap_scales=scales[[chosen]])
         return rng.permutation(pairs[chosen]), best_setting(features[[chosen]], inputs, rng).item()
 
@@ -124,8 +146,12 @@ class SettingsState:
 
     @cached_property
     def favourites(self) -> Favourites:
-        cloud = self._acoustics.with_volume(self._cloud.astype(float))
-        return Favourites(cloud, len(self._model.population.members))
+        mean, rule = self._cloud.mean(axis=0), self._model.intervals
+        misfit = self._rng(_FOR_ESTIMATE).standard_normal(self._cloud.shape) * self._device.jnds
+        moved = mean + rule.spread * (self._cloud - mean) + rule.misfit_jnd * misfit
+        moved = self._device.snapped(moved)
+        cloud = np.where(self._space.allows(moved)[:, None], moved, self._cloud)
+        return Favourites(self._acoustics.with_volume(cloud), len(self._model.population.members))
 
     @cached_property
     def start(self) -> Setting:
@@ -139,7 +165,7 @@ class SettingsState:
 
     @property
     def distinct(self) -> bool:
-        return bool(self._space.distance_jnd(self._centre, self._device.vector(self.start)) > 1)
+        return bool(self._space.distance_jnd(self._result, self._device.vector(self.start)) > 1)
 
     @property
     def bounded(self) -> bool:

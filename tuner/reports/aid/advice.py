@@ -17,6 +17,7 @@ from tuner.session.verdict import Verdict
 from tuner.session.visits.next_goal import apart_db
 from tuner.session.visits.recommendation import (
     Recommendation,
+    is_checked_later,
     is_complaint,
     recommendation,
     standing_fit,
@@ -79,6 +80,17 @@ class Advice:
         return [] if self.objection else instructions(self.changes_db)
 
     @property
+    def optional(self) -> list[str]:
+        result, start = self.session.result, self.compared.start
+        if not (result and result.is_optional) or self.session.override or self.objection:
+            return []
+        checked = is_checked_later(self.session, self.visit)
+        if checked or self.compared.findings_only or self.today.passed(result.fit):
+            return []
+        lines = instructions(self.today.whole_changes_db(start, result.fit))
+        return [f"Optional, and not checked blind. {line}" for line in lines]
+
+    @property
     def terms(self) -> list[str]:
         untuned, device = self.session.conditions.untuned, self.compared.device
         held = [] if self.objection else self.edges
@@ -90,6 +102,7 @@ class Advice:
             *["The figures are in dB."] * bool(self.changes and len(self.visit) == 1),
             *["The change includes the volume that kept it as loud as the start."] * bool(matched),
             *self._moves(),
+            *self._left_alone(),
             *[f"It stops at the edge of the fitting range: beyond it, {phrases.edges(bounds)}."]
             * bool(bounds),
             *["It includes the complaints’ change."]
@@ -126,6 +139,17 @@ class Advice:
         verdicts = (Verdict.CONFIRMED, Verdict.KEEP_START)
         found = {e for each in results if each and each.verdict in verdicts for e in each.edges}
         return [edge for edge in Edge if edge in found]
+
+    def _left_alone(self) -> Iterator[str]:
+        estimate, untuned = self.session.estimate, self.session.conditions.untuned
+        labels = [
+            phrases.in_sentence(each.label)
+            for each in self.compared.device.controls
+            if not (estimate.matters.get(each.name, True) or estimate.setting[each.name])
+            and each.name not in untuned
+        ]
+        if labels and standing_fit(self.session) and not self.session.override:
+            yield f"Left at the start, since no answers show that it helps: {', '.join(labels)}."
 
     def _moves(self) -> Iterator[str]:
         for session in self._sources if self.changes else ():

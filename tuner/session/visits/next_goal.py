@@ -9,7 +9,7 @@ from tuner.hearing.audiology.fit import Fit
 from tuner.session.setup import AidSetup, Setup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
-from tuner.session.visits.recommendation import is_complaint, standing_fit
+from tuner.session.visits.recommendation import is_complaint, of_complaints, standing_fit
 from tuner.validation import revised
 
 
@@ -36,6 +36,20 @@ def next_setup(finished: Sequence[Session], first_session: str) -> Setup:
         first_session=first_session,
     )
     return revised(last.setup, compared=compared, seed=last.setup.seed + 1).for_goal(place)
+
+
+def check_setup(session: Session, visit: Sequence[Session], first_session: str) -> Setup:
+    """Set up a blind check of a session's optional change, on top of the complaints' changes."""
+    setup = revised(session.setup, to_check=session.estimate, seed=visit[-1].setup.seed + 1)
+    if setup.visit is None:
+        return setup
+    then, start = AidSetup.of(setup), of_complaints(visit).fit or setup.compared.worn
+    before_visit = None if start == then.worn else then.worn
+    return revised(
+        setup,
+        compared=revised(then, start=start, before_visit=before_visit, moved_from=None),
+        visit=revised(setup.visit, later_goals=(), place=len(visit), first_session=first_session),
+    )
 
 
 def apart_db(fit: Fit, other: Fit) -> Floats:

@@ -52,7 +52,7 @@ def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation
     programme's result stands as it was heard. Adding a later complaint's change to it could correct
     the same fault twice.
     """
-    shared = _of_complaints(visit)
+    shared = of_complaints(visit)
     if is_complaint(session):
         return shared
     if own := standing_fit(session):
@@ -61,7 +61,16 @@ def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation
     return replace(shared, sessions=(session,))
 
 
-def _of_complaints(visit: Sequence[Session]) -> Recommendation:
+def is_checked_later(session: Session, visit: Sequence[Session]) -> bool:
+    """Say whether a later session has checked this one's result, and so speaks for it."""
+    return any(
+        each.result and each.setup.to_check is not None and each.setup.to_check == session.estimate
+        for each in visit
+        if each is not session
+    )
+
+
+def of_complaints(visit: Sequence[Session]) -> Recommendation:
     """Each complaint starts from the one before, unless an override has since changed that one."""
     worn, complaints = visit[0].setup.compared.worn, tuple(filter(is_complaint, visit))
     fit, heard = _began_from(visit[0]), True

@@ -26,6 +26,8 @@ from tuner.reports.description import Table
 from tuner.reports.report import Report
 from tuner.reports.side_by_side import side_by_side
 from tuner.reports.visit import VisitReport
+from tuner.session.setup import Setup
+from tuner.session.visits.next_goal import check_setup
 from tuner.storage.store import Store, StoredSession
 
 _SIDE_WIDTH = 390
@@ -34,6 +36,7 @@ _SIDE_WIDTH = 390
 class ResultStep(QWidget):
     resume_asked = Signal(str)
     """This signal carries the id of the last session of a visit that is not finished."""
+    check_asked = Signal(Setup)
 
     def __init__(self, store: Store, controller: SessionController) -> None:
         super().__init__()
@@ -54,7 +57,9 @@ class ResultStep(QWidget):
         self.review = ReviewCard(store, controller)
         self.saving = ExportBar(store, controller)
 
-        side = panel(column((self._plot, 1), self.review))
+        self.check = Button("Check the optional change blind", self._check)
+
+        side = panel(column((self._plot, 1), self.check, self.review))
         side.setFixedWidth(_SIDE_WIDTH)
         goal = panel(row((column(self.answer, (self.details, 1), spacing=6), 1), side))
         self._pages = Pages(panel(column(self.unfinished, (self.overview, 1), spacing=6)), goal)
@@ -131,6 +136,15 @@ class ResultStep(QWidget):
         self._plot.show_session(report.session, report.result.favourites)
         self.review.show_visit(visit, safeguards)
         self.saving.show_visit(visit)
+        self.check.setVisible(bool(report.description.optional) and not visit.unfinished)
+
+    def _check(self) -> None:
+        if self.report:
+            sessions, first = (
+                [each.session for each in self._stored_sessions],
+                self.report.stored.visit,
+            )
+            self.check_asked.emit(check_setup(self.report.session, sessions, first))
 
     def _show_visits(self, stored: StoredSession, visits: Table | None) -> None:
         if self.report and self.report.stored.id == stored.id:
