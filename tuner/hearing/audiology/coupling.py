@@ -24,6 +24,11 @@ class Coupling(StrEnum):
     VENTED = "vented"
     CLOSED = "closed"
 
+    @property
+    def floor_db(self) -> Floats:
+        """This is the gain, at each frequency of a table, of the sound that gets past the aid."""
+        return _range_db(self)[0]
+
     def delivered_db(self, gain_db: Floats) -> Floats:
         """Hold gains (..., frequencies) between the floor and the ceiling."""
         return np.asarray(np.clip(gain_db, *_range_db(self)))

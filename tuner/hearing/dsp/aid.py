@@ -3,33 +3,57 @@
 import numpy as np
 
 from tuner.hearing.audiology.audiogram import CHANNELS
+from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.fit import EarMode, Fit
-from tuner.hearing.audiology.gain_table import GainTable, row_weights
-from tuner.hearing.dsp.bands import BAND_WEIGHTS, BINS_HZ, Bands, Signal
-from tuner.hearing.levels import Samples, on_log_frequency, ramped
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, GainTable, row_weights
+from tuner.hearing.dsp.bands import BAND_WEIGHTS, BINS_HZ, Bands, Signal, Spectrum, rebuilt, stft
+from tuner.hearing.levels import Samples, amplitude, on_log_frequency, ramped
 
 _HIGH_FREQUENCY_FADE = on_log_frequency(BINS_HZ, (8000, 10_000), (1, 0)).astype(np.float32)
 
 
-def process(pressure: Samples, fit: Fit, analysed: tuple[Bands, Bands] | None = None) -> Samples:
+def process(
+    pressure: Samples,
+    fit: Fit,
+    analysed: tuple[Bands, Bands] | None = None,
+    direct: Samples | None = None,
+) -> Samples:
     """Return the sound pressure at each ear, left then right, for mono or stereo input.
 
-    A caller that has the sound's analysis already can pass it, to save time.
+    A caller that has the sound's analysis already can pass it, to save time. If the input has been
+    processed already, ``direct`` is the sound before that. It reaches an unaided ear, and as much
+    of it as the coupling lets in reaches an aided one.
     """
+    direct = pressure if direct is None else direct
+    is_processed = not np.array_equal(direct, pressure)
     heard = np.zeros((len(pressure), len(CHANNELS)), dtype=np.float32)
     for channel, ear in enumerate(CHANNELS):
         if fit.modes[ear] is EarMode.AIDED:
             analysed = analysed or analyse(pressure)
             bands = analysed[channel]
-            heard[:, channel] = bands.signal(bin_gain(bands, fit.tables[ear]))
+            gain = bin_gain(bands, fit.tables[ear])
+            spectrum = bands.spectrum * gain
+            if is_processed and (coupling := fit.couplings.get(ear)):
+                removed = stft(direct[:, channel % direct.shape[1]]) - bands.spectrum
+                spectrum += _let_in(removed, coupling, gain)
+            heard[:, channel] = rebuilt(spectrum, bands.frames)
         elif fit.modes[ear] is EarMode.UNPROCESSED:
-            heard[:, channel] = pressure[:, channel % pressure.shape[1]]
+            heard[:, channel] = direct[:, channel % direct.shape[1]]
     return ramped(heard)
 
 
-def analyse(pressure: Samples) -> tuple[Bands, Bands]:
+def _let_in(removed: Spectrum, coupling: Coupling, gain: Signal) -> Spectrum:
+    """Give what the coupling lets in, of the sound that processing removed.
+
+    Insertion gain already counts the sound that gets past the aid, and no processing touches that.
+    """
+    floor = amplitude(on_log_frequency(BINS_HZ, FREQUENCIES_HZ, coupling.floor_db))
+    return np.asarray(removed * np.minimum(floor.astype(np.float32), gain))
+
+
+def analyse(pressure: Samples, speed: str = "fast") -> tuple[Bands, Bands]:
     """Return the bands at the left and the right microphone. A mono sound reaches both."""
-    analysed = [Bands.of(channel) for channel in pressure.T]
+    analysed = [Bands.of(channel, speed) for channel in pressure.T]
     return analysed[0], analysed[-1]
 
 

@@ -15,7 +15,8 @@ from tuner.hearing.levels import RATE_HZ, on_log_frequency, power_db, speech_sha
 FRAME = 1024
 """The transform's length in samples. A shorter one smears steep gains by several decibels."""
 HOP = 256
-ATTACK_MS, RELEASE_MS = 20, 100
+ATTACK_AND_RELEASE_MS = {"fast": (20, 100), "slow": (50, 3000)}
+"""These are the detector's time constants, for each speed of compression."""
 
 BINS_HZ = np.fft.rfftfreq(FRAME, 1 / RATE_HZ)
 BAND_WEIGHTS = np.array(
@@ -52,17 +53,14 @@ class Bands:
     """The length of the original sound in samples."""
 
     @classmethod
-    def of(cls, signal: Signal) -> Self:
-        spectrum = _stft(signal)
-        return cls(spectrum, _detected_db(spectrum) - _detector_offset_db(), len(signal))
+    def of(cls, signal: Signal, speed: str = "fast") -> Self:
+        spectrum = stft(signal)
+        input_db_spl = _detected_db(spectrum, speed) - _detector_offset_db(speed)
+        return cls(spectrum, input_db_spl, len(signal))
 
     def signal(self, gain: Signal) -> Signal:
         """Rebuild the sound after applying a linear gain to each value of the spectrum."""
-        grains = np.fft.irfft(self.spectrum * gain) * (_WINDOW / _WINDOW_OVERLAP)
-        hops = np.zeros((len(grains) + _OVERLAP - 1, HOP), dtype=np.float32)
-        for offset, part in enumerate(np.split(grains, _OVERLAP, axis=1)):
-            hops[offset : offset + len(grains)] += part
-        return hops.ravel()[FRAME - HOP :][: self.frames]
+        return rebuilt(self.spectrum * gain, self.frames)
 
 
 def mean_square(spectrum: Spectrum) -> Signal:
@@ -70,7 +68,7 @@ def mean_square(spectrum: Spectrum) -> Signal:
     return np.asarray(np.abs(spectrum) ** 2 * (2 / (FRAME * HOP * _WINDOW_OVERLAP)))
 
 
-def _stft(signal: Signal) -> Spectrum:
+def stft(signal: Signal) -> Spectrum:
     from scipy.fft import rfft  # It is three times as quick as NumPy's, but slow to import.
 
     # The ends are mirrored, because the detector would take silent padding for a pause.
@@ -78,7 +76,16 @@ def _stft(signal: Signal) -> Spectrum:
     return np.asarray(rfft(sliding_window_view(padded, FRAME)[::HOP] * _WINDOW))
 
 
-def _detected_db(spectrum: Spectrum) -> Floats:
+def rebuilt(spectrum: Spectrum, frames: int) -> Signal:
+    """Turn a short-time spectrum back into a sound of this many samples."""
+    grains = np.fft.irfft(spectrum) * (_WINDOW / _WINDOW_OVERLAP)
+    hops = np.zeros((len(grains) + _OVERLAP - 1, HOP), dtype=np.float32)
+    for offset, part in enumerate(np.split(grains, _OVERLAP, axis=1)):
+        hops[offset : offset + len(grains)] += part
+    return hops.ravel()[FRAME - HOP :][:frames]
+
+
+def _detected_db(spectrum: Spectrum, speed: str) -> Floats:
     """Return each band's level over time, smoothed by the attack and the release.
 
     The detector starts at the sound's mean level, as if it had been playing for a while: an
@@ -87,7 +94,7 @@ def _detected_db(spectrum: Spectrum) -> Floats:
     """
     band_power = mean_square(spectrum) @ _DETECTOR_WEIGHTS.T
     levels_db = np.maximum(power_db(band_power), 0)
-    attack, release = 1 - np.exp(-1000 * HOP / RATE_HZ / np.array([ATTACK_MS, RELEASE_MS]))
+    attack, release = 1 - np.exp(-1000 * HOP / RATE_HZ / np.array(ATTACK_AND_RELEASE_MS[speed]))
     state = power_db(band_power.mean(axis=0))
     for frame in levels_db:
         step = frame - state
@@ -97,7 +104,7 @@ def _detected_db(spectrum: Spectrum) -> Floats:
 
 
 @cache
-def _detector_offset_db() -> Floats:
+def _detector_offset_db(speed: str) -> Floats:
     """Return each band's reading for speech-shaped noise, relative to the broadband level.
 
     It is measured, not derived from the spectrum, because a quick attack with a slow release
@@ -105,4 +112,4 @@ def _detector_offset_db() -> Floats:
     """
     level_db_spl = 60
     noise = speech_shaped_noise(8 * RATE_HZ)[:, 0] * np.float32(10 ** (level_db_spl / 20))
-    return np.asarray(_detected_db(_stft(noise)).mean(axis=0) - level_db_spl)
+    return np.asarray(_detected_db(stft(noise), speed).mean(axis=0) - level_db_spl)

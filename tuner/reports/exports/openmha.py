@@ -9,11 +9,10 @@ from tuner.hearing.audiology.audiogram import CHANNELS, Ear
 from tuner.hearing.audiology.fit import EarMode, Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, row_weights
 from tuner.hearing.dsp.bands import (
-    ATTACK_MS,
+    ATTACK_AND_RELEASE_MS,
     BAND_WEIGHTS,
     FRAME,
     HOP,
-    RELEASE_MS,
     Bands,
     mean_square,
 )
@@ -95,7 +94,10 @@ def configuration(fit: Fit, limits_db_spl: dict[Ear, float]) -> list[str]:
         f"{_SPECTRA}.dc.chname": "fftfilterbank_nchannels",
         f"{_SPECTRA}.dc.level_offset": _vector(np.tile(_unread_db().round(2), len(CHANNELS))),
         **_dc(
-            f"{_SPECTRA}.dc", _LEVELS_DB_SPL[:1], compressor_db, ATTACK_MS / 1000, RELEASE_MS / 1000
+            f"{_SPECTRA}.dc",
+            _LEVELS_DB_SPL[:1],
+            compressor_db,
+            *np.divide(ATTACK_AND_RELEASE_MS["fast"], 1000),
         ),
         f"{_SPECTRA}.combinechannels.outchannels": len(CHANNELS),
         **_limiter(f"{_SPECTRA}.limit", loudest_db_spl),
