@@ -83,7 +83,7 @@ def test_a_setting_must_name_the_devices_controls():
         ("[1, 0]", "[1e308, 0]", "controls.1.shape.gain_db.0.0: must be from"),
         ("bass = 1", "bass = 1e308", "percepts.0.weights.bass: must be from"),
         ("step = 1", "step = 5", "controls.0: minimum -12 is not a multiple of step 5"),
-        ("minimum = -12", "minimum = 3", "controls.0.minimum: "),
+        ("minimum = -12", "minimum = 3", "controls.0: start: must lie from the minimum 3"),
         ("jnd = 2.0", "jnd = nan", "controls.0.jnd: "),
         ("jnd = 2.0", "jnd = 2.0\ncolour = 1", "controls.0.colour: "),
         ('name = "bass"', 'name = "volume"', "controls.1.name: 'volume' is used twice"),

@@ -29,7 +29,7 @@ class Parabola:
 def model(**parts):
     """The best setting is normal, with a mean of 2 and a standard deviation of 4."""
     prior = Mixture.gaussian(np.array([2.0, 1, 0]), np.diag([16, 1e-8, 1e-8]))
-    return Model(Population(("x",), Parabola(), prior, np.empty((0, 3))), **parts)
+    return Model(Population(DEVICE, Parabola(), prior, np.empty((0, 3))), **parts)
 
 
 def prefers(high, low):

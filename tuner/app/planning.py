@@ -55,7 +55,7 @@ def aid_setup(
     device, material = device or load_device(DEFAULT_DEVICE), material or bundled_materials()[0]
     compared = AidSetup(device=device, audiogram=hearing.audiogram, start=hearing.starting_fit())
     swung = revised(material, swing_db=_SWING_DB * device.depends_on_level)
-    return _setup(hearing, compared, swung)
+    return _setup(hearing, compared.on(device), swung)
 
 
 def visit_setup(hearing: Hearing, goals: Sequence[Goal]) -> Setup:
@@ -64,6 +64,8 @@ def visit_setup(hearing: Hearing, goals: Sequence[Goal]) -> Setup:
         raise InputError(f"A visit has from 1 to {MOST_GOALS} goals, and this has {len(goals)}")
     if len({goal.name for goal in goals}) < len(goals):
         raise InputError("A visit can have each goal only once")
+    if any(each.device.processor and each.device.processor.amplifies for each in goals):
+        raise InputError("A processor that amplifies replaces the fit, so run it without a goal")
     goal, *later_goals = goals
     return aid_setup(hearing).for_goal(PlaceInVisit(goal=goal, later_goals=later_goals))
 

@@ -116,7 +116,7 @@ def simulate(
 
 
 def _wanted(options: list[str]) -> Setting:
-    wanted = {}
+    wanted: Setting = {}
     for option in options:
         name, _, text = option.partition("=")
         value = number(tidy(text))

@@ -80,7 +80,8 @@ class Delivery:
         own = (self.device.vector((by_ear or {}).get(ear, setting)) for ear in self.start.tables)
         gains_db = self.gains_db(np.array(list(own)))
         tables = {ear: GainTable.of(gains_db[i, i]) for i, ear in enumerate(self.start.tables)}
-        return self.start.model_copy(update={"tables": tables})
+        features = self.start.features.with_controls({n: setting[n] for n in self.device.features})
+        return self.start.model_copy(update={"tables": tables, "features": features})
 
     def gains_db(self, vectors: Floats) -> Floats:
         """Give the gains that are delivered."""
@@ -133,15 +134,16 @@ class Delivery:
         if not settings:
             return []
         vectors = self.heard(np.array([self.device.vector(each) for each in settings]), earlier)
-        return list(map(self.device.named, vectors.round(2) + 0.0))
+        heard, unheld = map(self.device.named, vectors.round(2) + 0.0), self.device.parameters
+        return [h | {n: s[n] for n in unheld} for h, s in zip(heard, settings, strict=True)]
 
     def with_volume(self, setting: Setting) -> Setting:
         return self.device.named(self.matched(self.device.vector(setting)))
 
-    def hides(self, control: int) -> bool:
+    def hides(self, control: str) -> bool:
         """Say whether the two ends of a control's range come out less than a JND apart."""
         device = self.device
-        ends = np.array([device.minimum, device.maximum]) * np.eye(len(device.controls))[control]
+        ends = np.array([device.minimum, device.maximum]) * device.axes_of(control)
         return bool(
             device.distance_jnd(*self.heard(ends)) < min(device.distance_jnd(*ends).item(), 1)
         )
@@ -208,7 +210,7 @@ class Delivery:
 
     @cached_property
     def _shapes_db(self) -> Floats:
-        units = np.eye(len(self.device.controls))
+        units = np.eye(self.device.size)
         return np.stack([self.device.change_db(units, ear) for ear in self.start.tables], axis=1)
 
     @cached_property

@@ -1,6 +1,7 @@
 """A device: the controls that a session tunes, read from a TOML file."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,29 +11,35 @@ from pydantic import BaseModel, Field, model_validator
 
 from tuner.arrays import Floats
 from tuner.bundled import resource
-from tuner.devices.control import Control, Name, Percept
+from tuner.devices.control import Axis, Control, Name, Percept
 from tuner.devices.definition import checked_definition, read_definition
+from tuner.devices.options import Value
+from tuner.devices.processor import ProcessorSpec
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.features import FEATURE_CONTROLS, Features
 from tuner.hearing.audiology.fit import Fit
+from tuner.validation import revised
 
-Setting = dict[str, float]
-"""A value for each control, by name. A *vector* holds the same values in the controls' order."""
+Setting = dict[str, Value]
+"""A value for each control, by name. A *vector* is the same setting on the device's axes."""
 
 DEFAULT_DEVICE = "hearing-aid"
 _MOST_CONTROLS = 6
+_MOST_AXES = 10
 _MOST_PERCEPTS = 12
 
 # Stored populations are found by these fields, so their names and order must never change. A field
 # that is added to a device leaves its identity alone, unless it is also added here.
 _CONTROL_IDENTITY = dict.fromkeys(
     ("name", "unit", "minimum", "maximum", "step", "jnd", "ideal_mean", "ideal_sd", "ears"), True
-) | {"shape": {"frequencies_hz", "gain_db"}}
+) | {"shape": {"frequencies_hz", "gain_db"}, "start": True, "scale": True, "choices": True}
 _IDENTITY: dict[str, Any] = {
     "format": True,
     "name": True,
     "controls": {"__all__": _CONTROL_IDENTITY},
     "percepts": {"__all__": {"name", "weights", "jnd"}},
+    "processor": {"amplifies", "digest"},
 }
 
 
@@ -40,11 +47,12 @@ class Device(BaseModel, frozen=True, extra="forbid"):
     """What can be adjusted, what that does to the gain, and how finely it is heard."""
 
     format: Literal[1, 2, 3]
-    """Format 2 adds the controls' ``ears``, and format 3 lets a control have no shape."""
+    """Format 2 adds the controls' ``ears``, and format 3 all that is not a change of gain."""
     name: Name
     title: Annotated[str, Field(min_length=1, max_length=60)]
     controls: Annotated[tuple[Control, ...], Field(min_length=1, max_length=_MOST_CONTROLS)]
     percepts: Annotated[tuple[Percept, ...], Field(max_length=_MOST_PERCEPTS)] = ()
+    processor: ProcessorSpec | None = Field(default=None, exclude_if=lambda each: each is None)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -55,13 +63,19 @@ class Device(BaseModel, frozen=True, extra="forbid"):
                 raise ValueError(f"controls.{index}.ears: needs format = 2")
             if name in self.parameters and self.format < 3:
                 raise ValueError(f"controls.{index}.shape: is missing, which needs format = 3")
+            if self.controls[index].start and self.format < 3:
+                raise ValueError(f"controls.{index}.start: needs format = 3")
+        if self.processor and self.format < 3:
+            raise ValueError("processor: needs format = 3")
+        if self.size > _MOST_AXES:
+            raise ValueError(f"controls: have over {_MOST_AXES} numbers and further choices in all")
         for index, percept in enumerate(self.percepts):
             for name in percept.weights:
                 if name not in self.names:
                     raise ValueError(f"percepts.{index}.weights: there is no control {name!r}")
-        for name, weights in zip(self.names, self.jnds_per_unit.T, strict=True):
+        for axis, weights in zip(self.axes, self.jnds_per_unit.T, strict=True):
             if not weights.any():
-                raise ValueError(f"percepts: none of them depends on the control {name!r}")
+                raise ValueError(f"percepts: none of them depends on the control {axis.control!r}")
         return self
 
     @property
@@ -72,6 +86,24 @@ class Device(BaseModel, frozen=True, extra="forbid"):
     def parameters(self) -> tuple[str, ...]:
         """The names of the controls that are a processor's, and not gain shapes."""
         return tuple(control.name for control in self.controls if control.shape is None)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the controls that set the simulated aid's own features."""
+        own = () if self.processor else FEATURE_CONTROLS
+        return tuple(name for name in self.parameters if name in own)
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return _axes(self.controls)
+
+    @property
+    def size(self) -> int:
+        """The length of a vector."""
+        return len(self.axes)
+
+    def axes_of(self, name: str) -> NDArray[np.bool_]:
+        return np.array([axis.control == name for axis in self.axes])
 
     @property
     def identity(self) -> str:
@@ -91,65 +123,78 @@ class Device(BaseModel, frozen=True, extra="forbid"):
     @property
     def start(self) -> Setting:
         """The setting that leaves the starting fit as it is."""
-        return dict.fromkeys(self.names, 0.0)
+        return {control.name: control.start for control in self.controls}
 
     @property
     def minimum(self) -> Floats:
-        return np.array([control.minimum for control in self.controls])
+        return np.array([axis.minimum for axis in self.axes])
 
     @property
     def maximum(self) -> Floats:
-        return np.array([control.maximum for control in self.controls])
+        return np.array([axis.maximum for axis in self.axes])
 
     @property
     def steps(self) -> Floats:
-        return np.array([control.step for control in self.controls])
+        return np.array([axis.step for axis in self.axes])
 
     @property
     def jnds(self) -> Floats:
-        return np.array([control.jnd for control in self.controls])
+        return np.array([axis.jnd for axis in self.axes])
+
+    @property
+    def ideal_means(self) -> Floats:
+        return np.array([axis.ideal_mean for axis in self.axes])
 
     @property
     def ideal_sds(self) -> Floats:
-        return np.array([control.ideal_sd for control in self.controls])
+        return np.array([axis.ideal_sd for axis in self.axes])
 
     @property
     def jnds_per_unit(self) -> Floats:
-        """How many JNDs a unit of each control moves each percept, shaped (percepts, controls)."""
+        """How many JNDs a unit of each axis moves each percept, shaped (percepts, axes)."""
         if not self.percepts:
             return np.diag(1 / self.jnds)
         return np.array(
             [
-                [percept.weights.get(name, 0.0) / percept.jnd for name in self.names]
+                [percept.weights.get(axis.control, 0.0) / percept.jnd for axis in self.axes]
                 for percept in self.percepts
             ]
         )
 
     @property
     def sets_volume(self) -> NDArray[np.bool_]:
-        """A mask of the controls that add the same gain at every frequency and level."""
-        return np.array([control.sets_volume for control in self.controls])
+        """A mask of the axes that add the same gain at every frequency and level."""
+        return np.array([each.sets_volume for each in self.controls for _ in each.axes])
 
     def with_fixed_controls(self, names: Collection[str]) -> Self:
-        """Return a copy in which the named controls are held at 0."""
-        controls = (
-            each.model_copy(update={"minimum": 0, "maximum": 0}) if each.name in names else each
-            for each in self.controls
-        )
+        """Return a copy in which the named controls are held at their start."""
+        controls = (each.fixed() if each.name in names else each for each in self.controls)
         return self.model_copy(update={"controls": tuple(controls)})
 
-    def vector(self, setting: Mapping[str, float]) -> Floats:
-        """Return a setting's values in the controls' order. It must name exactly these controls."""
+    def starting_from(self, features: Features) -> Self:
+        """Return a copy in which the aid's own features start as they are worn."""
+        worn = {name: features.by_control[name] for name in self.features}
+        controls = (revised(c, start=worn[c.name]) if c.name in worn else c for c in self.controls)
+        return self.model_copy(update={"controls": tuple(controls)})
+
+    def vector(self, setting: Mapping[str, Value]) -> Floats:
+        """Return a setting's place on the axes. It must name exactly these controls."""
         if setting.keys() != set(self.names):
             raise InputError(
                 f"a setting of {self.name} needs {', '.join(self.names)}, "
                 f"but this one has {', '.join(setting) or 'nothing'}"
             )
-        return np.array([setting[name] for name in self.names], dtype=float)
+        places = [x for each in self.controls for x in each.coordinates(setting[each.name])]
+        return np.array(places, dtype=float)
 
     def snapped(self, vectors: ArrayLike) -> Floats:
-        """Return the nearest vectors (..., controls) on the step grid and within the range."""
-        on_grid = np.rint(np.asarray(vectors) / self.steps) * self.steps
+        """Return the nearest vectors (..., axes) on the step grid and within the range."""
+        vectors, steps = np.asarray(vectors), self.steps
+        on_grid = np.rint(vectors / steps) * steps
+        for name in (each.name for each in self.controls if len(each.choices) > 2):
+            own = self.axes_of(name)
+            furthest = vectors[..., own].argmax(axis=-1)[..., None]
+            on_grid[..., own] *= np.arange(own.sum()) == furthest
         # Three steps of 0.1 should read 0.3, and no zero should be negative.
         return np.asarray(np.clip(on_grid.round(9), self.minimum, self.maximum) + 0.0)
 
@@ -159,11 +204,11 @@ class Device(BaseModel, frozen=True, extra="forbid"):
 
     def named(self, vector: Floats) -> Setting:
         """Return a vector's values by name, as they are. This undoes ``vector``."""
-        return dict(zip(self.names, vector.tolist(), strict=True))
+        return {c.name: c.at(vector[self.axes_of(c.name)].tolist()) for c in self.controls}
 
     def change_db(self, vectors: ArrayLike, ear: Ear) -> Floats:
-        """Return the gain that vectors (..., controls) add, shaped (..., levels, frequencies)."""
-        shapes_db = np.array([each.factor(ear) * each.shape_db for each in self.controls])
+        """Return the gain that vectors (..., axes) add, shaped (..., levels, frequencies)."""
+        shapes_db = np.array([c.factor(ear) * c.shape_db for c in self.controls for _ in c.axes])
         return np.tensordot(np.asarray(vectors, dtype=float), shapes_db, axes=1)
 
     def applied(self, start: Fit, settings: Mapping[Ear, Setting]) -> Fit:
@@ -175,6 +220,11 @@ class Device(BaseModel, frozen=True, extra="forbid"):
         """Return how different vectors sound, as their Euclidean distance over the percepts."""
         heard = np.subtract(a_vectors, b_vectors) @ self.jnds_per_unit.T
         return np.asarray(np.linalg.norm(heard, axis=-1))
+
+
+@lru_cache(maxsize=64)
+def _axes(controls: tuple[Control, ...]) -> tuple[Axis, ...]:
+    return tuple(axis for control in controls for axis in control.axes)
 
 
 def bundled_devices() -> dict[str, Path]:

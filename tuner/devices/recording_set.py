@@ -2,8 +2,10 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
+import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
+from tuner.arrays import Floats
 from tuner.devices.options import Option
 
 MOST_CANDIDATES = 40
@@ -27,6 +29,8 @@ class Candidate(BaseModel, frozen=True, extra="forbid"):
 
 class RecordingSet(BaseModel, frozen=True, extra="forbid"):
     format: ClassVar[Literal[1]] = 1
+    size: ClassVar[int] = 1
+    """A vector holds only a candidate's index."""
     title: str
     feature_names: tuple[str, ...]
     candidates: Annotated[tuple[Candidate, ...], Field(min_length=2, max_length=MOST_CANDIDATES)]
@@ -36,10 +40,8 @@ class RecordingSet(BaseModel, frozen=True, extra="forbid"):
         """Give what must be the same for two patients' answers to be about the same set."""
         return self.model_dump_json(include=_IDENTITY)
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Give the keys of an option. There is only one, which holds the candidate's index."""
-        return (_KEY,)
+    def vector(self, option: Option) -> Floats:
+        return np.array([index_of(option)], dtype=float)
 
 
 def option_of(index: int) -> Option:

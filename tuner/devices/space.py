@@ -15,7 +15,7 @@ It must allow at least one of the device's landmarks.
 """
 
 _LANDMARKS = 1024
-_PRIMES = (2, 3, 5, 7, 11, 13)
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29)
 _NARROWING = 0.7
 _ALIKE_JND = 0.4
 
@@ -25,7 +25,7 @@ def spread_evenly(device: Device, count: int) -> Floats:
 
     They follow Richtmyer's sequence, which leaves smaller gaps than random points do.
     """
-    strides = np.sqrt(_PRIMES[: len(device.controls)])
+    strides = np.sqrt(_PRIMES[: device.size])
     fractions = (np.arange(1, count + 1)[:, None] * strides) % 1
     return np.asarray(device.minimum + fractions * (device.maximum - device.minimum))
 

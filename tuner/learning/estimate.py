@@ -8,15 +8,19 @@ from tuner.arrays import Floats
 from tuner.devices.device import Setting
 
 CREDIBILITY = 0.9
+Interval = tuple[float, float] | tuple[str, ...]
+"""A number has its lowest and highest likely value, and a choice has those that are likely."""
 
 
 class Estimate(BaseModel, frozen=True):
     """This is the best setting so far, on the step grid, with each control's 90% interval."""
 
     setting: Setting
-    interval: dict[str, tuple[float, float]] = {}
+    interval: dict[str, Interval] = {}
     matters: dict[str, bool] = {}
     """This says whether the answers show that moving each control from its start does any good."""
+    supported: bool = Field(default=False, repr=False)
+    """This says whether they show it clearly enough for even a small change to be worth a word."""
     chances: tuple[float, ...] = Field(default=(), repr=False)
     """Recordings have no intervals, so this holds each one's chance of being the best."""
 

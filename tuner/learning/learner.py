@@ -11,6 +11,7 @@ from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from tuner.arrays import Floats
 from tuner.devices.device import Device, Setting
+from tuner.devices.options import Value
 from tuner.errors import InputError, first_fault, naming
 from tuner.inference import criteria
 from tuner.learning.answers import Answer, AnsweredPair, Strength
@@ -27,10 +28,10 @@ MODEL_VERSION = 3
 CRITERIA = tuple(criteria.CRITERIA)
 
 _MOST_CANDIDATES = 1000
-_SETTINGS = TypeAdapter(list[dict[str, FiniteFloat]])
+_SETTINGS = TypeAdapter(list[dict[str, FiniteFloat | str]])
 _TRAITS = TypeAdapter(dict[str, Annotated[float, Field(ge=-1e9, le=1e9)]])
 _ROWS = TypeAdapter(list[dict[str, Any]])
-_OPTIONS = TypeAdapter(tuple[dict[str, FiniteFloat], dict[str, FiniteFloat]])
+_OPTIONS = TypeAdapter(tuple[dict[str, FiniteFloat | str], dict[str, FiniteFloat | str]])
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Learner:
         population: Population | None = None,
         criterion: str = DEFAULT_CRITERION,
         seed: int = 0,
-        candidates: Iterable[Mapping[str, float]] | None = None,
+        candidates: Iterable[Mapping[str, Value]] | None = None,
         answers: Iterable[Any] | None = None,
         traits: Traits | None = None,
     ) -> None:
@@ -85,7 +86,7 @@ class Learner:
 
     def tell(
         self,
-        trial: Question | Sequence[Mapping[str, float]],
+        trial: Question | Sequence[Mapping[str, Value]],
         choice: int | None,
         strength: str | None = None,
     ) -> None:
@@ -176,11 +177,7 @@ def _read_settings(device: Device, settings: object) -> list[Setting]:
         raise InputError(f"must be a list of settings ({first_fault(error)})") from error
     for setting, control in product(checked, device.controls):
         device.vector(setting)
-        if not control.minimum <= setting[control.name] <= control.maximum:
-            raise InputError(
-                f"{control.name} must be from {control.minimum:g} to {control.maximum:g}, "
-                f"but is {setting[control.name]:g}"
-            )
+        control.value(setting[control.name])
     return checked
 
 

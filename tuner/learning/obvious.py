@@ -107,7 +107,7 @@ class AmongSettings:
     @cached_property
     def _panel(self) -> tuple[UtilitySurfaces, Floats]:
         device, rng = self.space.device, np.random.default_rng(0)
-        means = [control.ideal_mean for control in device.controls]
+        means = device.ideal_means
         ideals = rng.normal(means, _TASTE_SPREAD * device.ideal_sds, (_PANEL, len(means)))
         axis_sds = _MOST_AXIS_SD * rng.random(_PANEL) ** 2
         blur = (_MOST_BLUR * rng.random(_PANEL) ** 2).astype(np.float32)
@@ -121,7 +121,7 @@ class AmongSettings:
         """Give the evidence, and the chance that the patient is like each panellist."""
         (panel, blur), device = self._panel, self.space.device
         vectors = [device.vector(option) for each in answers for option in each.options]
-        utilities = panel.utilities(np.reshape(vectors, (-1, len(device.controls))))
+        utilities = panel.utilities(np.reshape(vectors, (-1, device.size)))
         gaps = _gaps(utilities[::2], utilities[1::2], blur)
         evidence, shares = 0.0, np.full(_PANEL, 1 / _PANEL)
         for chances in USUAL_LIKELIHOOD.likelihood(

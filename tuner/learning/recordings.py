@@ -1,6 +1,6 @@
 """This module searches a recording set for the candidate that a listener prefers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -32,6 +32,8 @@ class RecordingsSearch:
     present: int
     loudest_db_spl: dict[Ear, Floats]
     """This holds each candidate's highest level over all excerpts, in each ear that gets sound."""
+    differ: Callable[[Pair, int], bool] = lambda pair, excerpt: True
+    """This says whether two candidates sound different on an excerpt."""
 
     @one_blas_thread()
     def after(self, answers: Sequence[AnsweredPair], limits: Limits) -> "_RecordingsState":
@@ -52,6 +54,9 @@ class RecordingsSearch:
 
     def allows(self, option: Option, limits: Limits) -> bool:
         return bool(self._excess_db(limits)[index_of(option)] <= 0)
+
+    def offers(self, pair: Pair, excerpt: int, limits: Limits) -> bool:
+        return self.differ(pair, excerpt)
 
     def _excess_db(self, limits: Limits) -> Floats:
         by_ear = [db - limits[ear].loudest_db_spl for ear, db in self.loudest_db_spl.items()]
@@ -94,6 +99,15 @@ class _RecordingsState:
         chosen = pairs[self.search.criterion(self.features[pairs], inputs, rng).argmax()]
         first, second = chosen[np.argsort(-self.features[chosen] @ self.inputs.posterior.mean)]
         return option_of(first), option_of(second)
+
+    def spare_pairs(self) -> Iterator[Pair]:
+        liked = self.playable[
+            np.argsort(-self.features[self.playable] @ self.inputs.posterior.mean)
+        ]
+        return ((option_of(liked[0]), option_of(other)) for other in liked[1:])
+
+    def spare_estimates(self) -> Iterator[Estimate]:
+        return iter(())
 
     @property
     def distinct(self) -> bool:

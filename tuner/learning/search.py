@@ -1,6 +1,6 @@
 """A session needs these things from a search, whether it compares settings or recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from tuner.devices.options import Option, Pair
@@ -27,6 +27,12 @@ class SearchState(Protocol):
     def pair(self) -> Pair | None:
         """This is the pair to ask next, or ``None`` if the limit leaves nothing to compare."""
 
+    def spare_pairs(self) -> Iterator[Pair]:
+        """Yield a few others to ask, in case the rendered sound rules that pair out."""
+
+    def spare_estimates(self) -> Iterator[Estimate]:
+        """Yield estimates ever nearer to the start, for the same case."""
+
     @property
     def distinct(self) -> bool:
         """Say whether a listener could tell the estimate from the start."""
@@ -49,3 +55,6 @@ class Search(Protocol):
 
     def allows(self, option: Option, limits: Limits) -> bool:
         """Say whether the option stays under these limits on every excerpt."""
+
+    def offers(self, pair: Pair, excerpt: int, limits: Limits) -> bool:
+        """Say whether these two, once rendered, stay under the limits and sound different."""

@@ -31,11 +31,13 @@ ENDINGS = {
     Ending.AUDIOLOGIST: "The audiologist ended the session",
     Ending.NO_ROOM: "The limit fell so far that nothing was left to compare",
     Ending.NO_RANGE: "The fitting range left nothing to compare",
+    Ending.NO_PAIR: "No pair was left that sounded different and stayed under the limit",
     Ending.DOSE: "A week’s dose of sound was reached",
 }
 UNTUNED = {
     Untuned.INAUDIBLE: "not tunable: this patient cannot hear it at any setting",
     Untuned.COUPLING: "not tunable: an aid with this coupling cannot change it enough to be heard",
+    Untuned.NO_EFFECT: "not tunable: it does nothing to this sound",
     Untuned.ONE_AID: "not tunable: it needs an aid in each ear",
     Untuned.LOWERED: "not tuned: this patient cannot hear it with the sounds played so much lower",
     Untuned.TONE_ALONE: "not tuned: it keeps each sound as loud as the start",

@@ -1,15 +1,19 @@
 """The protocol says which event of a session comes next. It does no input or output."""
 
+from itertools import chain
+
+from tuner.devices.options import Pair
 from tuner.errors import TunerError
 from tuner.learning.answers import Answer, AnsweredPair
+from tuner.learning.estimate import Estimate
 from tuner.learning.search import Search, SearchState
-from tuner.session import consistency, schedule
+from tuner.session import consistency, excerpts, schedule
 from tuner.session import events as ev
 from tuner.session.limits import exposure
 from tuner.session.limits.changes import check_spoiled, start_too_loud
 from tuner.session.state import Session
 from tuner.session.trial import Role, Trial
-from tuner.session.verdict import Ending, Finding, Score
+from tuner.session.verdict import WINS_NEEDED, Ending, Finding, Score
 from tuner.validation import revised
 
 MOST_PAIRS = 40
@@ -33,12 +37,19 @@ def next_step(session: Session, search: Search) -> NextEvent:
         return move_on(session, search, Ending.SETTLED)
     state = search_state(session, search)
     ending = session.checking.ending if session.checking else _reason_to_stop(session, state)
-    trial = schedule.next_trial(session, state, learned_enough=ending is not None)
+
+    def as_played(trial: Trial) -> Pair:
+        first, second = map(session.delivery.with_volume, trial.options)
+        return first, second
+
+    def offers(trial: Trial) -> bool:
+        return search.offers(as_played(trial), trial.excerpt, session.limits)
+
+    trial = schedule.next_trial(session, state, ending is not None, offers)
     if trial is None:
-        assert ending
-        return move_on(session, search, ending)
+        return move_on(session, search, ending or Ending.NO_PAIR)
     if trial.role is not Role.CHECK:
-        trial = revised(trial, options=list(map(session.delivery.with_volume, trial.options)))
+        trial = revised(trial, options=as_played(trial))
     return ev.Rested(reason="time") if exposure.break_due(session) else ev.Presented(trial=trial)
 
 
@@ -110,15 +121,27 @@ def undone(session: Session, search: Search) -> ev.Undone:
 
 def _finding(session: Session, search: Search, ending: Ending) -> Finding:
     final, given = search_state(session, search), session.setup.to_check
-    estimate = given or final.estimate
+    count = len(session.setup.material.excerpts)
+    played_on = {excerpts.for_check(index, count) for index in range(WINS_NEEDED[0])}
+
+    def can_be_checked(estimate: Estimate) -> bool:
+        pair = estimate.setting, final.start
+        return all(search.offers(pair, excerpt, session.limits) for excerpt in played_on)
+
+    best = given or final.estimate
+    spares = () if given else final.spare_estimates()
+    checked = filter(can_be_checked, chain([best], spares) if given or final.distinct else ())
+    estimate = (found := next(checked, None)) or best
     return Finding(
         estimate=estimate,
         fit=session.delivery.fit(estimate.setting),
         edges=session.delivery.edges(estimate.setting),
-        cloud=[list(given.setting.values())] if given else final.favourites.cloud.round(2).tolist(),
+        cloud=[session.setup.compared.subject.vector(given.setting).tolist()]
+        if given
+        else final.favourites.cloud.round(2).tolist(),
         start=final.start,
-        distinct=bool(given) or final.distinct,
-        bounded=final.bounded,
+        distinct=found is not None,
+        bounded=final.bounded or estimate is not best,
         ending=ending,
     )
 

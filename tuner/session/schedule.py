@@ -1,6 +1,7 @@
 """The schedule says which role the next trial has, and balances the sides of its options."""
 
-from itertools import takewhile
+from collections.abc import Callable
+from itertools import chain, takewhile
 from math import log
 
 import numpy as np
@@ -27,18 +28,25 @@ _SIDE_BLOCK = 4
 """In each run of this many learning trials, the expected choice is first as often as second."""
 
 
-def next_trial(session: Session, state: SearchState, learned_enough: bool) -> Trial | None:
-    """Give the next trial, or ``None`` when the learning or the blind check is over."""
+def next_trial(
+    session: Session, state: SearchState, learned_enough: bool, offers: Callable[[Trial], bool]
+) -> Trial | None:
+    """Give the next trial that may be offered, or ``None`` if the learning or the check is over."""
     if session.checking and not session.check_score.decided:
         return check_trial(session, session.checking)
     if session.checking:
-        return _closing_trial(session, state)
+        return _closing_trial(session, state, offers)
     if learned_enough and session.extra_pairs_due <= 0:
-        return None if state.distinct else _closing_trial(session, state)
-    if _obvious_due(session, state) and (obvious := _obvious_trial(session, state)):
+        return None if state.distinct else _closing_trial(session, state, offers)
+    if (
+        _obvious_due(session, state)
+        and (obvious := _obvious_trial(session, state))
+        and offers(obvious)
+    ):
         return obvious
     assert state.pair
-    return revised(_learning_trial(session, state.pair), extra=learned_enough)
+    trials = (_learning_trial(session, pair) for pair in chain([state.pair], state.spare_pairs()))
+    return next((revised(each, extra=learned_enough) for each in trials if offers(each)), None)
 
 
 def check_trial(session: Session, finding: Finding) -> Trial:
@@ -60,7 +68,9 @@ def _obvious_due(session: Session, state: SearchState) -> bool:
     return Role.ATTENTION not in recent and _evidence(session, state) < _SUSPECT_EVIDENCE
 
 
-def _closing_trial(session: Session, state: SearchState) -> Trial | None:
+def _closing_trial(
+    session: Session, state: SearchState, offers: Callable[[Trial], bool]
+) -> Trial | None:
     """Before a verdict, settle whether the patient was listening. The result no longer moves.
 
     Keeping the start takes the most evidence, since guesses often end there and no check bars them.
@@ -72,7 +82,7 @@ def _closing_trial(session: Session, state: SearchState) -> Trial | None:
     in_doubt = _SURELY_GUESSING < _evidence(session, state) < enough
     if in_doubt and len(list(closing)) < _MOST_CLOSING_PAIRS:
         trial = _obvious_trial(session, state)
-        return trial and revised(trial, teaches=False)
+        return revised(trial, teaches=False) if trial and offers(trial) else None
     return None
 
 

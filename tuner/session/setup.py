@@ -97,6 +97,19 @@ class AidSetup(_ComparedSetup, frozen=True):
     def sets_level_alone(self) -> bool:
         return bool(self.device.sets_volume.all())
 
+    def on(self, device: Device) -> Self:
+        """Give the comparison of another device's settings, from the same start.
+
+        A lab's processor is not in the patient's aids, so nothing heard through it is advice.
+        """
+        findings_only = bool(device.processor or (self.findings_only and not self.device.processor))
+        moved = revised(
+            self, device=device.starting_from(self.start.features), findings_only=findings_only
+        )
+        if device.processor and device.processor.amplifies:
+            return revised(moved, start=self.start.without_gain(), before_visit=self.worn)
+        return moved
+
     def with_start(self, start: Fit) -> Self:
         """Give this comparison from a start that safety has moved. The worn fit stays as it is."""
         if start == self.start:
@@ -206,7 +219,7 @@ class Setup(BaseModel, frozen=True):
         goal = visit.goal
         return revised(
             self,
-            compared=revised(self.compared, device=goal.device),
+            compared=AidSetup.of(self).on(goal.device),
             material=goal.material,
             question=goal.question,
             visit=visit,
@@ -242,6 +255,7 @@ class Untuned(StrEnum):
     TONE_ALONE = "tone-alone"
     COUPLING = "coupling"
     ONE_AID = "one-aid"
+    NO_EFFECT = "no-effect"
 
 
 class Conditions(BaseModel, frozen=True):

@@ -46,6 +46,7 @@ class Ending(StrEnum):
     AUDIOLOGIST = "audiologist"
     NO_ROOM = "no-room"
     NO_RANGE = "no-range"
+    NO_PAIR = "no-pair"
     DOSE = "dose"
 
 
@@ -96,7 +97,12 @@ class Finding(BaseModel, frozen=True):
     def judged(
         self, check: Score, answers: int, attention: Attention, start_too_loud: bool
     ) -> "Result":
-        ran_its_course = self.ending in (Ending.SETTLED, Ending.PAIR_LIMIT, Ending.NO_RANGE)
+        ran_its_course = self.ending in (
+            Ending.SETTLED,
+            Ending.PAIR_LIMIT,
+            Ending.NO_RANGE,
+            Ending.NO_PAIR,
+        )
         cut_short = not (ran_its_course or check.decided)
         if start_too_loud:
             verdict = Verdict.TOO_LOUD
@@ -132,10 +138,4 @@ class Result(Finding, frozen=True):
     @property
     def is_optional(self) -> bool:
         """Say whether the answers support a change that was too small to be checked unasked."""
-        setting, matters = self.estimate.setting, self.estimate.matters
-        # A move of a quarter of its interval is in the right direction about four times in five.
-        supported = any(
-            matters.get(name) and 4 * abs(setting[name]) > high - low
-            for name, (low, high) in self.estimate.interval.items()
-        )
-        return supported and not self.distinct and self.verdict is Verdict.KEEP_START
+        return self.estimate.supported and not self.distinct and self.verdict is Verdict.KEEP_START

@@ -123,12 +123,16 @@ class CohortListener:
         return self._device.named(self._habits.ideal)
 
     def want(self, ideal: Setting) -> None:
-        """Take this ideal, which may lie out of range. Any other control is best at 0."""
-        wanted = np.array([ideal.get(name, 0) for name in self._device.names], dtype=float)
+        """Take this ideal, which may lie out of range. Any other control is best at its start."""
+        start = self._device.start
+        wanted = self._device.vector({name: ideal.get(name, start[name]) for name in start})
         self._habits = self._habits._replace(ideal=wanted)
 
     def change_scene(self, ideal_sd: float, rng: np.random.Generator) -> None:
-        ideal = _within_range(self._device, rng.normal(self._habits.ideal, ideal_sd))
+        shaped = np.array(
+            [axis.control not in self._device.parameters for axis in self._device.axes]
+        )
+        ideal = _within_range(self._device, rng.normal(self._habits.ideal, ideal_sd * shaped))
         self._habits, self._rng = self._habits._replace(ideal=ideal), rng
 
     def choose(self, options: tuple[Setting, ...]) -> Answer:
@@ -176,17 +180,20 @@ def guessing_listener(seed: int) -> Listener:
 def _draw_ideal(device: Device, cohort: Cohort, rng: np.random.Generator) -> Floats:
     centre = cohort.centres[rng.integers(len(cohort.centres))]
     ideal = [
-        rng.normal(centre[control.name], cohort.ideal_sd)
-        if control.name in centre
-        else rng.normal(control.ideal_mean, control.ideal_sd)
-        for control in device.controls
+        rng.normal(float(centre[axis.control]), cohort.ideal_sd)
+        if axis.control in centre
+        else rng.normal(axis.ideal_mean, axis.ideal_sd)
+        for axis in device.axes
     ]
     return _within_range(device, np.array(ideal))
 
 
 def _within_range(device: Device, ideal: Floats) -> Floats:
-    lowest = np.minimum(device.minimum + device.steps, 0)
-    highest = np.maximum(device.maximum - device.steps, 0)
+    margins = device.steps * (device.maximum - device.minimum > 2 * device.steps)
+    lowest, highest = (
+        np.minimum(device.minimum + margins, 0),
+        np.maximum(device.maximum - margins, 0),
+    )
     return np.asarray(np.clip(ideal, lowest, highest))
 
 
@@ -197,4 +204,4 @@ def _draw_hearing(device: Device, cohort: Cohort, rng: np.random.Generator) -> F
     hearing = device.jnds_per_unit / (cohort.jnd_factor * scatter)
     if cohort.own_axes:
         hearing = hearing @ np.linalg.qr(rng.standard_normal((controls, controls))).Q
-    return np.asarray(hearing * [name != cohort.idle for name in device.names])
+    return np.asarray(hearing * [axis.control != cohort.idle for axis in device.axes])

@@ -73,7 +73,7 @@ class PopulationFile(BaseModel, extra="forbid"):
         means = np.array(self.means)
         basis = kind_of(self.topic.subject).stored_basis(self.basis)
         return Population(
-            self.topic.subject.names,
+            self.topic.subject,
             basis,
             Mixture(np.array(self.shares), means, np.array(self.covariances)),
             np.reshape([] if members is None else members, (-1, means.shape[-1])),
@@ -92,7 +92,7 @@ class PopulationFile(BaseModel, extra="forbid"):
             usable = prior.factors.shape == (types, *prior.means.shape[1:] * 2)
         except (ValueError, IndexError, KeyError, TypeError):
             usable = False
-        usable &= all(len(e.slopes) == len(self.topic.subject.names) for e in self.trends.values())
+        usable &= all(len(e.slopes) == self.topic.subject.size for e in self.trends.values())
         if not (usable and self.learned_types < types == len(self.means)):
             raise ValueError("its numbers do not fit together")
         if not np.isclose(sum(self.shares), 1):

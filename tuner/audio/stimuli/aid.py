@@ -1,6 +1,8 @@
 """This module renders settings of the simulated aid as sound."""
 
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache, partial
 from threading import Lock
 
 import numpy as np
@@ -11,28 +13,31 @@ from tuner.audio.stimuli.sounds import ClipReader, Excerpts, Processor, unproces
 from tuner.blas import one_blas_thread
 from tuner.devices.control import Control
 from tuner.devices.delivery import Delivery
-from tuner.devices.options import Option
+from tuner.devices.options import Option, Pair, Value
 from tuner.errors import InputError
 from tuner.hearing.audiology.audibility import SceneSpectra, Speech, spectrum_levels_db
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audiogram import CHANNELS, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.bands import Bands
 from tuner.hearing.dsp.level_forecast import LevelForecast
-from tuner.hearing.levels import Samples, amplitude
+from tuner.hearing.dsp.likeness import sound_alike
+from tuner.hearing.dsp.output_stage import Limits
+from tuner.hearing.levels import Samples, amplitude, loudest_db, peak_db
 from tuner.learning.model import Model
 from tuner.learning.settings.search import SettingsSearch
 from tuner.learning.settings.state import Acoustics
+from tuner.session.excerpts import SAMPLE
 from tuner.session.material import Material
 from tuner.session.setup import AidSetup, Conditions, Setup, Untuned
 
 _AUDIBLE_SHARE = 0.25
 """A sound with less than this share of the start's audibility might be taken for silence."""
 _SPECTRUM_EXCERPTS = 8
-_Parameters = tuple[tuple[str, float], ...]
-_ANALYSING = Lock()
-"""A trial's options are rendered on threads of their own, and share one analysis."""
+_Parameters = tuple[tuple[str, Value], ...]
+_LEANING_DB = 1
+"""A sound that the limiter would lower by more than this is not offered."""
 
 
 class AidStimuli:
@@ -51,13 +56,17 @@ class AidStimuli:
         self._compared, self._material, self._processor = compared, material, processor
         self._excerpts, self._count = Excerpts(material, read), len(material.excerpts)
         self._speech = Speech(compared.audiogram, material.input_db_spl)
+        self._effects: dict[str, bool] = {}
         self.start = compared.device.start
 
     @cached_property
     @one_blas_thread()
     def forecast(self) -> LevelForecast:
         return LevelForecast.of(
-            (self.processed(index, self._parameters(self.start)) for index in range(self._count)),
+            (
+                self.processed(index, self._parameters(self.start, self._compared.start))
+                for index in range(self._count)
+            ),
             self._compared.start,
         )
 
@@ -76,12 +85,16 @@ class AidStimuli:
             noise_db=spectrum_levels_db(each.noise for each in scenes if each.noise is not None),
         )
 
-    @one_blas_thread()
     def pressure(self, option: Option, fit: Fit, excerpt: int, lowered_db: float = 0) -> Samples:
-        with _ANALYSING:
-            sound, analysed = _analysed(self, excerpt, self._parameters(option))
-        heard = aid.process(sound, fit, analysed)
+        render = _remembered if self._is_measured else AidStimuli.rendered
+        heard = render(self, self._parameters(option, fit), fit.model_dump_json(), excerpt)
         return heard * np.float32(amplitude(-lowered_db))
+
+    @one_blas_thread()
+    def rendered(self, parameters: _Parameters, fit_json: str, excerpt: int) -> Samples:
+        with _lock(self, excerpt, parameters):
+            sound, analysed = _analysed(self, excerpt, parameters)
+        return aid.process(sound, Fit.model_validate_json(fit_json), analysed)
 
     def processed(self, excerpt: int, parameters: _Parameters) -> Samples:
         return self._processor(self._excerpts.scene(excerpt), dict(parameters))
@@ -90,18 +103,22 @@ class AidStimuli:
         device, untuned = self._compared.device, {}
         one_aid = len(self._compared.start.tables) < len(Ear)
         coupled = Delivery(device, self._compared.start, self._material.row_shares)
-        for index, control in enumerate(device.controls):
-            if device.sets_volume[index] and matched:
+        for control in device.controls:
+            if control.sets_volume and matched:
                 untuned[control.name] = Untuned.TONE_ALONE
             elif control.sets_balance and one_aid:
                 untuned[control.name] = Untuned.ONE_AID
-            elif coupled.hides(index):
+            elif coupled.hides(control.name):
                 untuned[control.name] = Untuned.COUPLING
+            elif not control.shape and self._does_nothing(control, coupled):
+                untuned[control.name] = Untuned.NO_EFFECT
             elif control.shape and not self._can_be_heard(control, lowered_db):
                 only_lowered = self._can_be_heard(control, 0)
                 untuned[control.name] = Untuned.LOWERED if only_lowered else Untuned.INAUDIBLE
         if list(untuned.values()) == [Untuned.ONE_AID] * len(device.controls):
             raise InputError("Balance needs an aid in each ear: check the starting fit")
+        if list(untuned.values()) == [Untuned.NO_EFFECT] * len(device.controls):
+            raise InputError("Every setting of this device sounds alike on this sound")
         if len(untuned) == len(device.controls):
             raise InputError(
                 "At this level the patient could not hear what any control does: check the "
@@ -124,12 +141,55 @@ class AidStimuli:
             lambda vectors: delivery.heard(matched(vectors)),
             matched,
             lambda vectors: delivery.ruled_out(matched(vectors)),
+            partial(self._offers, delivery, lowered_db),
         )
         tuned = device.with_fixed_controls(conditions.untuned)
         return SettingsSearch(tuned, model, setup.criterion, setup.seed, acoustics)
 
-    def _parameters(self, option: Option) -> _Parameters:
+    @property
+    def _is_measured(self) -> bool:
+        """Say whether a processor is at work, whose levels cannot be forecast."""
+        return bool(self._compared.device.parameters or self._compared.device.processor)
+
+    def _parameters(self, option: Option, fit: Fit) -> _Parameters:
         return tuple((name, option[name]) for name in self._compared.device.parameters)
+
+    def _both(self, pair: Sequence[Option], delivery: Delivery, excerpt: int) -> list[Samples]:
+        with ThreadPoolExecutor() as threads:
+            return list(threads.map(lambda o: self.pressure(o, delivery.fit(o), excerpt), pair))
+
+    def _offers(
+        self, delivery: Delivery, lowered_db: float, pair: Pair, excerpt: int, limits: Limits
+    ) -> bool:
+        """Judge a pair by its sound. Its peaks may meet the limiter as far as the start's do."""
+        if not self._is_measured:
+            return True
+        sounds = self._both(pair, delivery, excerpt)
+        loudest_db_spl = [limits[ear].loudest_db_spl + lowered_db for ear in CHANNELS]
+        peak_db_spl = [
+            max(limits[ear].peak_db_spl + lowered_db, self.forecast.peak_db_spl[ear])
+            for ear in CHANNELS
+        ]
+        over_db = [[loudest_db(e) - loudest_db_spl, peak_db(e) - peak_db_spl] for e in sounds]
+        return bool(np.max(over_db) <= _LEANING_DB) and not sound_alike(*sounds)
+
+    def _does_nothing(self, control: Control, delivery: Delivery) -> bool:
+        """Try its ends at the start, and where the other controls may have switched it on."""
+        if control.name not in self._effects:
+            device, values = delivery.device, control.values
+            others = values[1:] if control.choices else values[-1:]
+            self._effects[control.name] = any(
+                not sound_alike(
+                    *self._both([at | {control.name: v} for v in ends], delivery, SAMPLE)
+                )
+                for at in (
+                    device.setting(device.ideal_means),
+                    device.start,
+                    device.setting(device.maximum),
+                )
+                for ends in ((values[0], other) for other in others)
+            )
+        return not self._effects[control.name]
 
     def _loudest(self, changes_db: dict[Ear, Floats], lowered_db: float) -> dict[Ear, Floats]:
         """Predict each setting's highest level in each ear. An unaided ear's does not vary."""
@@ -160,10 +220,20 @@ class AidStimuli:
         )
 
 
-@lru_cache(maxsize=1)
+_remembered = lru_cache(maxsize=12)(AidStimuli.rendered)
+"""What is measured is soon played, and the first pairs of a blind check are measured together."""
+
+
+@lru_cache(maxsize=8)
+def _lock(*analysis: object) -> Lock:
+    """A trial's options are rendered on threads of their own, and may share one analysis."""
+    return Lock()
+
+
+@lru_cache(maxsize=2)
 def _analysed(
     stimuli: AidStimuli, excerpt: int, parameters: _Parameters
 ) -> tuple[Samples, tuple[Bands, Bands]]:
-    """Only the latest is kept, whichever goal it is of, since each takes tens of megabytes."""
+    """Only a pair's are kept, whichever goal they are of, since each takes tens of megabytes."""
     sound = stimuli.processed(excerpt, parameters)
     return sound, aid.analyse(sound)

@@ -98,11 +98,11 @@ class Scene:
         return self.talker if self.noise is None else self.talker + self.noise
 
 
-Processor = Callable[[Scene, Mapping[str, float]], Samples]
+Processor = Callable[[Scene, Mapping[str, float | str]], Samples]
 """A processor turns a scene into the sound that is amplified, given its own controls' values."""
 
 
-def unprocessed(scene: Scene, parameters: Mapping[str, float]) -> Samples:
+def unprocessed(scene: Scene, parameters: Mapping[str, float | str]) -> Samples:
     if parameters:
         raise InputError(
             f"No processor takes the control {next(iter(parameters))!r}: give it a shape"

@@ -129,7 +129,7 @@ class SettingEditor(OptionEditor):
         self.linked.setChecked(not variant.by_ear)
         for ear, numbers in self.controls.items():
             for name, number in numbers.items():
-                number.show_value(variant.in_ear(ear)[name])
+                number.show_value(float(variant.in_ear(ear)[name]))
 
     def _move(self, name: str, value: float) -> None:
         if self.linked.isChecked():

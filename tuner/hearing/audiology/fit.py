@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tuner.arrays import Floats
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.coupling import Coupling
+from tuner.hearing.audiology.features import Features
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.audiology.prescriptions import Prescription
 
@@ -52,6 +53,7 @@ class Fit(BaseModel, frozen=True):
     tables: dict[Ear, GainTable]
     couplings: dict[Ear, Coupling] = {}
     """An aided ear's gain stays within what its coupling can deliver. Without one it is free."""
+    features: Features = Field(default=Features(), exclude_if=lambda each: each == Features())
 
     @classmethod
     def prescribed(
@@ -80,14 +82,19 @@ class Fit(BaseModel, frozen=True):
         modes = self.modes | dict.fromkeys(self.tables, EarMode.UNPROCESSED)
         return Fit(source="No gain", modes=modes, tables={})
 
+    def without_gain(self) -> "Fit":
+        """Return a fit in which the same ears are aided, with 0 dB to which a change may add."""
+        tables = {ear: GainTable.of(0 * table.array) for ear, table in self.tables.items()}
+        return Fit(source="The processor’s own gain", modes=self.modes, tables=tables)
+
     @property
     def listening(self) -> list[Ear]:
         """The ears that are not silent."""
         return [ear for ear in Ear if self.modes[ear] is not EarMode.SILENT]
 
     def apart_db(self, other: "Fit") -> float:
-        """Give the largest difference in any gain, or infinity if other ears are aided."""
-        if self.tables.keys() != other.tables.keys():
+        """Give the largest difference in any gain, or infinity if more than gain differs."""
+        if self.tables.keys() != other.tables.keys() or self.features != other.features:
             return math.inf
         apart_db = (abs(t.array - other.tables[ear].array).max() for ear, t in self.tables.items())
         return float(max(apart_db, default=0))

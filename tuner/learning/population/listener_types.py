@@ -29,7 +29,7 @@ def first_guess(device: Device, model: Model, people: Sequence[Trials], types: i
         return _weights(device, model, ideals, rng)
 
     probes = spread_evenly(device, _PROBES)
-    spacing = (device.maximum - device.minimum) / _PROBES ** (1 / len(device.controls))
+    spacing = (device.maximum - device.minimum) / _PROBES ** (1 / device.size)
     variances = (np.maximum(spacing, device.steps) / 2) ** 2
     ideals = deconvolve(probes, _likelihoods(model, weights(probes), people), types, variances, rng)
 
@@ -48,9 +48,8 @@ def trends(
         return {}
     probes = spread_evenly(device, _PROBES)
     weights = _weights(device, model, probes, np.random.default_rng(0))
-    usual = [control.ideal_mean for control in device.controls]
     return learned_trends(
-        probes - usual, device.ideal_sds, _likelihoods(model, weights, people), traits
+        probes - device.ideal_means, device.ideal_sds, _likelihoods(model, weights, people), traits
     )
 
 

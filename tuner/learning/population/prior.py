@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 
 from tuner.arrays import Floats
+from tuner.devices.device import Device
+from tuner.devices.recording_set import RecordingSet
 from tuner.inference.criteria.vote import topped_up
 from tuner.inference.mixture import Mixture
 from tuner.learning.answers import AnsweredPair
@@ -26,7 +28,7 @@ class Population:
     There is a weight for each of the basis's features, and a last one for being played first.
     """
 
-    controls: tuple[str, ...]
+    subject: Device | RecordingSet
     basis: Basis
     prior: Mixture
     members: Floats
@@ -65,8 +67,8 @@ class Population:
 
     def pairs(self, answers: Sequence[AnsweredPair]) -> Floats:
         """Give the options of some answers, as (answers, 2, controls)."""
-        values = [o[name] for each in answers for o in each.options for name in self.controls]
-        return np.array(values, dtype=float).reshape(len(answers), 2, len(self.controls))
+        vectors = [self.subject.vector(option) for each in answers for option in each.options]
+        return np.reshape(vectors, (len(answers), 2, self.subject.size))
 
     def differences(self, pairs: Floats) -> Floats:
         """Give the feature differences of pairs (n, 2, controls), with a 1 for playing order."""

@@ -124,5 +124,4 @@ class _StandIn:
         return Answer(preferred=list(_PREFERRED.values())[place])
 
     def _vectors(self, options: Sequence[Option]) -> Floats:
-        names = self.model.population.controls
-        return np.array([[option[name] for name in names] for option in options], dtype=float)
+        return np.array([self.model.population.subject.vector(each) for each in options])

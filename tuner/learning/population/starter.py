@@ -64,7 +64,7 @@ def recordings_starter(recordings: RecordingSet) -> Population:
         prior = Mixture.of_points(weights, _regions(listeners.ideals, _RECORDING_TYPES), variances)
     else:
         prior = Mixture.gaussian(np.zeros(count + 1), np.diag(variances))
-    return Population(recordings.names, ListedBasis(np.eye(count)), prior, np.empty((0, count + 1)))
+    return Population(recordings, ListedBasis(np.eye(count)), prior, np.empty((0, count + 1)))
 
 
 @lru_cache(maxsize=8)
@@ -75,7 +75,7 @@ def _starter_population(device_json: str) -> Population:
     basis = SurfaceBasis.principal(
         _listeners(device, groups[:_BASIS_LISTENERS], rng),
         spread_evenly(device, prior_listeners.SETTINGS),
-        most=_FEATURES_PER_CONTROL * len(device.controls),
+        most=_FEATURES_PER_CONTROL * device.size,
     )
     listeners = _listeners(device, groups, rng)
     ideals_jnd = listeners.ideals @ device.jnds_per_unit.T
@@ -86,11 +86,11 @@ def _starter_population(device_json: str) -> Population:
     prior = prior_listeners.prior(
         prior_listeners.weights(device, basis, listeners), np.hstack(memberships)
     )
-    return Population(device.names, basis, prior, members=np.empty((0, len(prior.mean))))
+    return Population(device, basis, prior, members=np.empty((0, len(prior.mean))))
 
 
 def _listeners(device: Device, groups: Integers, rng: np.random.Generator) -> UtilitySurfaces:
-    means = [control.ideal_mean for control in device.controls]
+    means = device.ideal_means
     ideals = rng.normal(means, device.ideal_sds, (len(groups), len(means)))
     axis_sds = np.array([group.axis_sd for group in _GROUPS])[groups]
     return prior_listeners.surfaces(device, ideals, axis_sds, rng)

@@ -39,7 +39,7 @@ class Relevance:
         cloud: Floats,
     ) -> Self:
         """Weigh the answers as they are against the same answers with each control unmoved."""
-        population, count = model.population, len(space.device.controls)
+        population, count = model.population, space.device.size
         kept = np.vstack([np.ones(count), 1 - np.eye(count)])
         pairs = population.pairs(answers)
         differences = np.array([population.differences(pairs * each) for each in kept])

@@ -8,7 +8,7 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
 from tuner.devices.device import Device
-from tuner.devices.options import Option
+from tuner.devices.options import Option, Pair
 from tuner.devices.space import ListedSpace, Playable, Space, landmarks
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
@@ -42,11 +42,16 @@ class SettingsSearch:
     ) -> None:
         with one_blas_thread():
             self._model = model or Model(starter_population(device))
-        if (population := self._model.population).controls != device.names:
+        population = self._model.population
+        known = population.subject
+        assert isinstance(known, Device)
+        if known.names != device.names:
             raise InputError(
-                f"the population is for the controls {', '.join(population.controls)}, "
+                f"the population is for the controls {', '.join(known.names)}, "
                 f"but {device.name} has {', '.join(device.names)}"
             )
+        if _origins(known) != _origins(device):
+            raise InputError("the population is for controls with other starts, scales or choices")
         self.device = device
         self._strategy = strategy if isinstance(strategy, Strategy) else Strategy.named(strategy)
         self._seed, self._listed = seed, listed
@@ -68,6 +73,9 @@ class SettingsSearch:
     def allows(self, option: Option, limits: Limits) -> bool:
         return bool(self._excess_db(self.device.vector(option)[None], limits) <= 0)
 
+    def offers(self, pair: Pair, excerpt: int, limits: Limits) -> bool:
+        return self._acoustics.offers(pair, excerpt, limits)
+
     def _space_under(self, limits: Limits | None) -> Space:
         features = self._model.population.unordered_features
         if self._listed is not None:
@@ -81,7 +89,7 @@ class SettingsSearch:
         Settings that lean on the limiter all sound alike, so they are never offered. Their peaks
         may meet it only as far as the start's do.
         """
-        start_db_spl = self._acoustics.loudest_db_spl(np.zeros((1, len(self.device.controls))))
+        start_db_spl = self._acoustics.loudest_db_spl(np.zeros((1, self.device.size)))
         unlimited = dict(limits)
         for ear, (level_db_spl,) in start_db_spl.items():
             unlimited_db_spl = limits[ear].peak_db_spl - self._acoustics.crest_db
@@ -110,3 +118,7 @@ class SettingsSearch:
 
     def _unless_ruled_out(self, vectors: Floats, excess_db: Floats) -> Floats:
         return np.where(self._acoustics.ruled_out(vectors), _RULED_OUT_DB, excess_db - ROUNDING_DB)
+
+
+def _origins(device: Device) -> list[object]:
+    return [(each.start, each.scale, each.choices) for each in device.controls]

@@ -1,6 +1,6 @@
 """This module turns a patient's answers into an estimate of the best setting, and a next pair."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,20 +14,22 @@ from tuner.devices.options import Pair
 from tuner.devices.space import ListedSpace, Space
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.dsp.output_stage import Limits
 from tuner.inference.criteria import CriterionInputs
 from tuner.inference.criteria.best_setting import best_setting
 from tuner.learning.answers import AnsweredPair
-from tuner.learning.estimate import CREDIBILITY, Estimate, Favourites
+from tuner.learning.estimate import CREDIBILITY, Estimate, Favourites, Interval
 from tuner.learning.model import Model
 from tuner.learning.obvious import AmongSettings
-from tuner.learning.settings.candidates import listed_pairs
+from tuner.learning.settings.candidates import listed_pairs, pairs_anywhere
 from tuner.learning.settings.noise import NoisyPosterior
 from tuner.learning.settings.relevance import Relevance
 from tuner.learning.strategy import Strategy
 
 _DRAWS = 768
+_SPARE_PAIRS = 5
 # Each use of chance has a generator of its own, so that none depends on what ran before.
-_FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR, _FOR_ESTIMATE = range(4)
+_FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR, _FOR_ESTIMATE, _FOR_SPARES = range(5)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Acoustics:
     with_volume: Callable[[Floats], Floats] = lambda vectors: vectors
     """This fills in the volume, where that is matched to the start's and not searched."""
     ruled_out: Callable[[Floats], NDArray[np.bool_]] = lambda vectors: np.zeros(len(vectors), bool)
+    offers: Callable[[Pair, int, Limits], bool] = lambda pair, excerpt, limits: True
+    """This judges a pair by its rendered sound, where that cannot be forecast."""
 
 
 class SettingsState:
@@ -80,18 +84,39 @@ class SettingsState:
 
     @cached_property
     def estimate(self) -> Estimate:
-        device, result = self._device, self._result
-        tail, setting = (1 - CREDIBILITY) / 2, self._acoustics.with_volume(result)
-        ends = np.quantile(self.favourites.cloud, [tail, 1 - tail], axis=0)
-        low, high = device.snapped(ends)
+        return self._estimate_at(self._result)
+
+    def spare_estimates(self) -> Iterator[Estimate]:
+        nearer = self._device.snapped(self._result * np.array([[0.75], [0.5], [0.25]]))
+        apart = self._space.distance_jnd(nearer, self._device.vector(self.start)) > 1
+        return map(self._estimate_at, nearer[apart & self._space.allows(nearer)])
+
+    def _estimate_at(self, result: Floats) -> Estimate:
+        device, cloud, tail = self._device, self.favourites.cloud, (1 - CREDIBILITY) / 2
+        vector = self._acoustics.with_volume(result)
         # A control that may well do nothing is as good at its start as anywhere.
-        held = [setting, setting * ~self._relevance.may_be_idle]
-        intervals = zip(np.min([low, *held], axis=0), np.max([high, *held], axis=0), strict=True)
+        held = [vector, vector * ~self._relevance.may_be_idle]
+        ends = np.vstack([device.snapped(np.quantile(cloud, [tail, 1 - tail], axis=0)), *held])
+        low, high = ends.min(axis=0), ends.max(axis=0)
         matters = self._relevance.matters(result) & bool(self._answered)
+        setting, lows, highs = map(device.named, (vector, low, high))
+        interval: dict[str, Interval] = {}
+        for each in device.controls:
+            if each.choices:
+                own = cloud[:, device.axes_of(each.name)]
+                shares = {c: (own == each.coordinates(c)).all(axis=1).mean() for c in each.choices}
+                likely = (
+                    c for c, share in shares.items() if share > tail or c == setting[each.name]
+                )
+                interval[each.name] = tuple(likely)
+            else:
+                interval[each.name] = float(lows[each.name]), float(highs[each.name])
         return Estimate(
-            setting=device.named(setting),
-            interval=dict(zip(device.names, intervals, strict=True)),
-            matters=dict(zip(device.names, matters.tolist(), strict=True)),
+            setting=setting,
+            interval=interval,
+            matters={name: bool(matters[device.axes_of(name)].any()) for name in device.names},
+            # A move of a quarter of its interval is in the right direction four times in five.
+            supported=bool((matters & (4 * np.abs(vector) > high - low)).any()),
         )
 
     @cached_property
@@ -141,6 +166,15 @@ class SettingsState:
             first, second = self.next_options
         except InputError:
             return None
+        return self._better_first(first, second)
+
+    def spare_pairs(self) -> Iterator[Pair]:
+        rng = self._rng(_FOR_SPARES, self._answered)
+        for propose in (self._strategy.candidates, pairs_anywhere):
+            for pair in propose(self._space, self._cloud, self._centre, rng)[:_SPARE_PAIRS]:
+                yield self._better_first(*map(self._device.named, pair))
+
+    def _better_first(self, first: Setting, second: Setting) -> Pair:
         gaps = self._gaps(self._device.vector(first), self._device.vector(second)[None])
         return (first, second) if gaps.mean() >= 0 else (second, first)
 

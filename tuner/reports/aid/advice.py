@@ -145,7 +145,8 @@ class Advice:
         labels = [
             phrases.in_sentence(each.label)
             for each in self.compared.device.controls
-            if not (estimate.matters.get(each.name, True) or estimate.setting[each.name])
+            if not estimate.matters.get(each.name, True)
+            and estimate.setting[each.name] == each.start
             and each.name not in untuned
         ]
         if labels and standing_fit(self.session) and not self.session.override:

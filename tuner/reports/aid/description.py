@@ -74,7 +74,7 @@ class AidDescription(Advice):
         return [
             Table(
                 "The best estimate",
-                ["Control", "As heard", "Range (dB)"],
+                ["Control", "As heard", "Range"],
                 [[line.label, line.value, line.detail] for line in self.lines],
                 "Each range is 90% sure for today; another day may differ.",
             ),
@@ -95,8 +95,11 @@ class AidDescription(Advice):
         estimate, untuned = self.session.estimate, self.session.conditions.untuned
         lines = []
         for control in self.compared.device.controls:
-            value = f"{phrases.signed(estimate.setting[control.name])} {control.unit}"
-            detail = "likely {} to {}".format(*map(phrases.signed, estimate.interval[control.name]))
+            value = control.text(estimate.setting[control.name])
+            likely = (
+                control.text(each, with_unit=False) for each in estimate.interval[control.name]
+            )
+            detail = "likely " + (" or " if control.choices else " to ").join(likely)
             if untuned.get(control.name) is Untuned.TONE_ALONE and self.session.conditions.loudness:
                 detail = "as loud as the start"
             elif control.name in untuned:
@@ -112,10 +115,12 @@ class AidDescription(Advice):
 
     @property
     def facts(self) -> list[tuple[str, str]]:
+        spec = self.compared.device.processor
         return [
             ("Starting fit", self.start_text),
             *self._range_fact(),
             ("Device", f"{self.compared.device.title} (simulated)"),
+            *([("Processor", f"{spec.name}, version {spec.digest[:12]}")] if spec else []),
             ("Coupling", self._couplings.capitalize()),
             *(("Override", text) for text in self._override_texts()),
         ]
@@ -149,12 +154,12 @@ class AidDescription(Advice):
 
     def option_text(self, option: Option) -> str:
         return ", ".join(
-            f"{phrases.in_sentence(control.label)} {phrases.signed(option[control.name])}"
-            for control in self.compared.device.controls
+            f"{phrases.in_sentence(each.label)} {each.text(option[each.name], not each.shape)}"
+            for each in self.compared.device.controls
         )
 
     def option_cells(self, option: Option) -> dict[str, str]:
-        return {name: f"{option[name]:g}" for name in self.compared.device.names}
+        return {name: f"{v}" if isinstance(v, str) else f"{v:g}" for name, v in option.items()}
 
     def _limit_db_hl(self, ear: Ear) -> Floats | None:
         if calibration := self.session.calibration:
@@ -228,8 +233,8 @@ def _audibility(speech: Speech, fits: Mapping[str, Fit]) -> dict[str, dict[Ear, 
 
 def _of_controls(device: Device, setting: Setting) -> Iterator[Concern]:
     for each in device.controls:
-        inside = each.minimum + each.step < setting[each.name] < each.maximum - each.step
-        if setting[each.name] and not inside:
+        ends = () if each.choices else (*each.values[:2], *each.values[-2:])
+        if each.start != setting[each.name] in ends:
             yield doubt(f"{each.label} is at the edge of its range: the best may lie beyond it.")
 
 

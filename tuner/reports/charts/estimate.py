@@ -100,7 +100,10 @@ def _places(charted: Charted, control: Control) -> list[float]:
     """Give the control's value in the estimate, and then in each option of the pair now asked."""
     session = charted.session
     options = session.pending.options if session.pending else ()
-    return [setting[control.name] for setting in (session.estimate.setting, *options)]
+    return [
+        control.coordinates(setting[control.name])[0]
+        for setting in (session.estimate.setting, *options)
+    ]
 
 
 def _marks(x: Series, y: Series) -> list[Curve]:

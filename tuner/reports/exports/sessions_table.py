@@ -32,7 +32,7 @@ def setting_features(device: Device, options: Sequence[Option]) -> Described:
     described = {}
     for control in device.controls:
         meaning = control.model_dump_json(include={"unit", "shape", "ears"})
-        values = [option[control.name] for option in options]
+        values = [control.coordinates(option[control.name])[0] for option in options]
         described[Feature(control.name, meaning)] = values
         described[Feature(f"{control.name}_squared", meaning)] = [value**2 for value in values]
     return described

@@ -24,7 +24,7 @@ def next_setup(finished: Sequence[Session], first_session: str) -> Setup:
     goal, *later_goals = last.goals_left
     visit, then = last.setup.visit, AidSetup.of(last.setup)
     assert visit
-    compared = revised(then, device=goal.device)
+    compared = then
     if is_complaint(last) and (start := standing_fit(last)):
         before_visit = None if start == then.worn else then.worn
         compared = revised(compared, start=start, before_visit=before_visit, moved_from=None)
@@ -47,7 +47,9 @@ def check_setup(session: Session, visit: Sequence[Session], first_session: str) 
     before_visit = None if start == then.worn else then.worn
     return revised(
         setup,
-        compared=revised(then, start=start, before_visit=before_visit, moved_from=None),
+        compared=revised(then, start=start, before_visit=before_visit, moved_from=None).on(
+            then.device
+        ),
         visit=revised(setup.visit, later_goals=(), place=len(visit), first_session=first_session),
     )
 
