@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuner.arrays import Floats
+from tuner.audio.stimuli.features import aid_features
 from tuner.audio.stimuli.sounds import ClipReader, Excerpts, Processor, unprocessed
 from tuner.blas import one_blas_thread
 from tuner.devices.control import Control
@@ -17,6 +18,7 @@ from tuner.devices.options import Option, Pair, Value
 from tuner.errors import InputError
 from tuner.hearing.audiology.audibility import SceneSpectra, Speech, spectrum_levels_db
 from tuner.hearing.audiology.audiogram import CHANNELS, Ear
+from tuner.hearing.audiology.features import Features
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.dsp import aid
@@ -53,7 +55,10 @@ class AidStimuli:
         read: ClipReader,
         processor: Processor = unprocessed,
     ) -> None:
-        self._compared, self._material, self._processor = compared, material, processor
+        device = compared.device
+        self._is_aids_own = not device.processor and device.parameters == device.features
+        self._processor = aid_features if self._is_aids_own else processor
+        self._compared, self._material = compared, material
         self._excerpts, self._count = Excerpts(material, read), len(material.excerpts)
         self._speech = Speech(compared.audiogram, material.input_db_spl)
         self._effects: dict[str, bool] = {}
@@ -62,12 +67,10 @@ class AidStimuli:
     @cached_property
     @one_blas_thread()
     def forecast(self) -> LevelForecast:
+        start = self._compared.start
+        parameters = self._parameters(self.start, start)
         return LevelForecast.of(
-            (
-                self.processed(index, self._parameters(self.start, self._compared.start))
-                for index in range(self._count)
-            ),
-            self._compared.start,
+            (self.processed(i, parameters)[1] for i in range(self._count)), start
         )
 
     @property
@@ -92,12 +95,15 @@ class AidStimuli:
 
     @one_blas_thread()
     def rendered(self, parameters: _Parameters, fit_json: str, excerpt: int) -> Samples:
+        fit = Fit.model_validate_json(fit_json)
         with _lock(self, excerpt, parameters):
-            sound, analysed = _analysed(self, excerpt, parameters)
-        return aid.process(sound, Fit.model_validate_json(fit_json), analysed)
+            direct, sound, analysed = _analysed(self, excerpt, parameters, fit.features.speed)
+        return aid.process(sound, fit, analysed, direct)
 
-    def processed(self, excerpt: int, parameters: _Parameters) -> Samples:
-        return self._processor(self._excerpts.scene(excerpt), dict(parameters))
+    def processed(self, excerpt: int, parameters: _Parameters) -> tuple[Samples, Samples]:
+        """Give an excerpt as it reaches the aid, and as it leaves the processor."""
+        scene = self._excerpts.scene(excerpt)
+        return scene.mixture, self._processor(scene, dict(parameters))
 
     def untuned(self, lowered_db: float, matched: bool) -> dict[str, Untuned]:
         device, untuned = self._compared.device, {}
@@ -149,9 +155,12 @@ class AidStimuli:
     @property
     def _is_measured(self) -> bool:
         """Say whether a processor is at work, whose levels cannot be forecast."""
-        return bool(self._compared.device.parameters or self._compared.device.processor)
+        device, features = self._compared.device, self._compared.start.features
+        return bool(device.parameters or device.processor or features != Features())
 
     def _parameters(self, option: Option, fit: Fit) -> _Parameters:
+        if self._is_aids_own:
+            return tuple(fit.features.by_control.items())
         return tuple((name, option[name]) for name in self._compared.device.parameters)
 
     def _both(self, pair: Sequence[Option], delivery: Delivery, excerpt: int) -> list[Samples]:
@@ -232,8 +241,8 @@ def _lock(*analysis: object) -> Lock:
 
 @lru_cache(maxsize=2)
 def _analysed(
-    stimuli: AidStimuli, excerpt: int, parameters: _Parameters
-) -> tuple[Samples, tuple[Bands, Bands]]:
+    stimuli: AidStimuli, excerpt: int, parameters: _Parameters, speed: str
+) -> tuple[Samples, Samples, tuple[Bands, Bands]]:
     """Only a pair's are kept, whichever goal they are of, since each takes tens of megabytes."""
-    sound = stimuli.processed(excerpt, parameters)
-    return sound, aid.analyse(sound)
+    direct, sound = stimuli.processed(excerpt, parameters)
+    return direct, sound, aid.analyse(sound, speed)

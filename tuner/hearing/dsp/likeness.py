@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuner.hearing.dsp.bands import Bands
+from tuner.hearing.dsp.bands import stft
 from tuner.hearing.levels import Samples
 
 _LOUDNESS_EXPONENT = 0.6
@@ -16,7 +16,7 @@ def sound_alike(first: Samples, second: Samples) -> bool:
     """Compare short-time spectra on a scale like that of loudness. Phase is left out."""
     frames, apart, whole = min(len(first), len(second)), 0.0, 0.0
     for channels in zip(first[:frames].T, second[:frames].T, strict=True):
-        spectra = np.abs([Bands.of(each).spectrum for each in channels])
+        spectra = np.abs([stft(each) for each in channels])
         one, other = np.maximum(spectra, _FLOOR * spectra.max()) ** _LOUDNESS_EXPONENT
         apart += float(np.square(one - other).sum())
         whole += float(np.square(one).sum())
