@@ -90,7 +90,8 @@ def test_a_simulated_session_is_listed_and_exported(tuner, tmp_path):
     tuner("sessions --data d --table answers.csv")
     assert (tmp_path / "answers.csv").read_text("utf-8").count("\n") == 1 + 2 * outcome["pairs"]
     assert outcome["session"] not in (tmp_path / "answers.csv").read_text("utf-8")
-    tuner("sessions --data d --table answers.csv --identified")
+    tuner("sessions --data d --table answers.csv --results results.csv --identified")
+    assert outcome["session"] in (tmp_path / "results.csv").read_text("utf-8").splitlines()[1]
     assert outcome["session"] in (tmp_path / "answers.csv").read_text("utf-8")
 
     tuner(f"export {outcome['session']} all.JSON --data d")

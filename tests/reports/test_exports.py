@@ -36,6 +36,8 @@ def test_the_csv_has_a_row_for_each_answer_and_runs_no_formula(finished_record):
     for row, each in zip(rows, finished_record.session.answered_trials, strict=True):
         first, second = each.trial.options
         assert (float(row["a_bass"]), float(row["b_treble"])) == (first["bass"], second["treble"])
+        heard, _ = finished_record.session.delivery.as_heard([first, second])
+        assert float(row["as_heard_a_bass"]) == heard["bass"]
         assert row["answer"] == {0: "A", 1: "B", None: "no difference"}[each.choice]
         assert (row["patient"], row["calibration"]) == ("'=1+1", "uncalibrated")
 

@@ -4,17 +4,20 @@ import csv
 import io
 import re
 from dataclasses import replace
+from datetime import timedelta
 from threading import Event
 
 import numpy as np
 import pytest
 
 from tests.release.conftest import old_data, old_store, release  # noqa: F401 (They are fixtures.)
-from tuner.app.exporting import export_table
+from tuner.app.exporting import export_results, export_table
 from tuner.errors import CancelledError, InputError
+from tuner.hearing.audiology.coupling import Coupling
 from tuner.readers.observations.answers import NO_PREFERENCE
 from tuner.readers.observations.choices import ChoiceTable
 from tuner.readers.tables.writing import csv_bytes
+from tuner.session import events as ev
 from tuner.storage.store import Store
 from tuner.validation import revised
 
@@ -65,7 +68,36 @@ def test_the_releases_devices_and_recordings_share_one_table(old_store, tmp_path
     for trials in table.people.values():
         assert np.diff(trials.options, axis=1).any(axis=2).all(), "every pair's options differ"
     with (tmp_path / "all.csv").open(encoding="utf-8-sig") as file:
-        assert {row["format"] for row in csv.DictReader(file)} == {"1"}
+        rows = list(csv.DictReader(file))
+    assert {(row["format"], None in row, None in row.values()) for row in rows} == {("1", 0, 0)}
+    assert not [name for name in table.features if name.startswith("as_")]
+
+    export_results(old_store, tmp_path / "results.csv", identified=True)
+    results = {row["session"]: row for row in rows_of(tmp_path / "results.csv")}
+    assert results.keys() == {record.id for record in records}
+    for record in records:
+        row, result = results[record.id], record.session.result
+        of_recordings = record.session.setup.compared.kind == "recordings"
+        assert bool(row["verdict"]) == bool(result)
+        assert bool(row["candidate"]) == bool(result and of_recordings)
+
+
+def test_a_cut_that_an_open_dome_lets_back_in_is_set_but_not_heard(
+    store, finished_record, tmp_path
+):
+    started, *later = finished_record.session.events
+    compared = started.setup.compared
+    domes = revised(compared.start, couplings=dict.fromkeys(compared.start.tables, Coupling.OPEN))
+    started = revised(
+        started, setup=revised(started.setup, compared=revised(compared, start=domes))
+    )
+    session = replace(finished_record.session, events=(started, *later))
+    copy_session(store, "P-1", replace(finished_record, session=session))
+    rows, _ = exported_rows(store, tmp_path / "t")
+    as_set = [option["bass"] for each in session.answered_trials for option in each.trial.options]
+    assert [float(row["as_set_bass"]) for row in rows] == as_set
+    assert min(float(row["as_heard_bass"]) for row in rows) > min(as_set) + 3
+    assert [row["as_heard_bass"] for row in rows] == [row["bass"] for row in rows]
 
 
 def test_nothing_is_written_without_answers_or_once_cancelled(store, finished_record, tmp_path):
@@ -88,9 +120,37 @@ def as_real(record, **material):
     return replace(record, session=replace(record.session, events=events))
 
 
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
 def exported_rows(store, path):
     said = export_table(store, path)
-    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines())), said
+    return rows_of(path), said
+
+
+def test_a_result_has_its_setting_its_check_and_the_time_without_breaks(
+    store, finished_record, tmp_path
+):
+    session, noted = finished_record.session, ev.Noted(text="")
+    began, events = session.started.at, [*session.events, noted]
+    timed = [
+        revised(event, at=began + timedelta(seconds=place, days=place > 5))
+        for place, event in enumerate(events)
+    ]
+    for code, kept in (("=1+1", timed), ("P-2", timed[:1])):
+        copy_session(store, code, replace(finished_record, session=replace(session, events=kept)))
+    export_results(store, tmp_path / "r", identified=True)
+    done, begun = sorted(rows_of(tmp_path / "r"), key=lambda row: row["patient"])
+
+    estimate, check = session.result.estimate, session.result.check
+    treble = [float(done[f"treble_{part}"]) for part in ("setting", "low", "high")]
+    assert treble == [estimate.setting["treble"], *estimate.interval["treble"]]
+    assert (done["patient"], done["verdict"]) == ("'=1+1", session.result.verdict)
+    assert (int(done["check_wins"]), int(done["check_losses"])) == (check.wins, check.losses)
+    assert int(done["pairs"]) == len(session.logged(ev.Answered))
+    assert float(done["seconds"]) == len(session.events) - 2
+    assert (begun["state"], begun["pairs"], begun["treble_setting"]) == ("open", "0", "")
 
 
 def test_by_default_only_those_who_consent_are_written_and_nothing_leads_to_them(
@@ -115,6 +175,10 @@ def test_by_default_only_those_who_consent_are_written_and_nothing_leads_to_them
     assert list(ChoiceTable.read(path).people) == sorted(set(subjects))
     day = f"{finished_record.session.started.at:%Y-%m-%d}"
     clues = [*store.codes(), *(each.session for each in store.summaries()), "Jones", day]
+    assert [clue for clue in clues if clue in path.read_text("utf-8")] == []
+
+    assert export_results(store, path) == said
+    assert [row["session"] for row in rows_of(path)] == [*dict.fromkeys(r["session"] for r in rows)]
     assert [clue for clue in clues if clue in path.read_text("utf-8")] == []
 
 

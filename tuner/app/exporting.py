@@ -1,9 +1,9 @@
-"""A visit can be exported in these formats, and all sessions as one table."""
+"""A visit can be exported in these formats, and all sessions' answers or results as one table."""
 
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,12 +18,15 @@ from tuner.devices.options import Option
 from tuner.errors import InputError, require_not_cancelled
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, OutputStage
+from tuner.learning.estimate import Estimate
 from tuner.readers.files import write_bytes
 from tuner.readers.sounds import wav_bytes
+from tuner.reports.exports.columns import Cells, Masked
 from tuner.reports.exports.equalizer_apo import equalizer_apo
 from tuner.reports.exports.marking import FORMAT_VERSION
 from tuner.reports.exports.openmha import openmha
-from tuner.reports.exports.sessions_table import Described, sessions_table
+from tuner.reports.exports.results_table import results_table
+from tuner.reports.exports.sessions_table import sessions_table
 from tuner.reports.exports.visit_csv import gains_csv, trials_csv
 from tuner.reports.exports.visit_json import visit_json
 from tuner.reports.printed.plain_words import HomeWords
@@ -106,9 +109,39 @@ def choose(known: dict[str, Format], path: Path, name: str | None) -> Format:
 def export_table(
     store: Store, path: Path, stop: Event | None = None, *, identified: bool = False
 ) -> str:
-    """Write the answers of consenting and simulated listeners as one table, under pseudonyms.
+    """Write the answers as one table, and say what was written."""
 
-    An ``identified`` table holds everyone's, by code. What is returned says what was written.
+    def cells(stored: StoredSession, as_set: Sequence[Option], heard: Sequence[Option]) -> Cells:
+        subject = stored.session.setup.compared.subject
+        return kind_of(subject).answer_cells(subject, as_set, heard)
+
+    table = partial(sessions_table, cells_of=cells)
+    return _export_sessions(store, path, table, stop, identified=identified, answered_only=True)
+
+
+def export_results(store: Store, path: Path, *, identified: bool = False) -> str:
+    """Write a row for each session, and say what was written."""
+
+    def cells(stored: StoredSession, estimate: Estimate) -> Cells:
+        subject = stored.session.setup.compared.subject
+        return kind_of(subject).result_cells(subject, estimate)
+
+    table = partial(results_table, cells_of=cells)
+    return _export_sessions(store, path, table, None, identified=identified, answered_only=False)
+
+
+def _export_sessions(
+    store: Store,
+    path: Path,
+    table_of: Callable[[Iterable[Masked]], bytes],
+    stop: Event | None,
+    *,
+    identified: bool,
+    answered_only: bool,
+) -> str:
+    """Write a table of consenting and simulated listeners' sessions, under pseudonyms.
+
+    An ``identified`` table holds everyone's, by code.
     """
     summaries, pseudonyms, exported = store.summaries(), store.populations.pseudonyms(), []
     held = [each for each in summaries if identified or each.session in pseudonyms]
@@ -117,22 +150,18 @@ def export_table(
         # The order of the visits would tell who is who.
         held.sort(key=lambda each: pseudonyms[each.session])
 
-    def stored_sessions() -> Iterator[tuple[StoredSession, dict[str, str]]]:
+    def sessions() -> Iterator[Masked]:
         begun = Counter[str]()
         for summary in held:
             require_not_cancelled(stop)
             stored = store.stored_session(summary.session)
             name = pseudonyms.get(summary.session, "")
             begun[name] += 1
-            if stored.session.answered_trials:
+            if stored.session.answered_trials or not answered_only:
                 exported.append(stored.id)
                 yield stored, {} if identified else _masks(stored, name, begun[name])
 
-    def features(stored: StoredSession, options: Sequence[Option]) -> Described:
-        subject = stored.session.setup.compared.subject
-        return kind_of(subject).table_features(subject, options)
-
-    table = sessions_table(stored_sessions(), features)
+    table = table_of(sessions())
     if not exported and left_out:
         raise InputError(
             "No patient who has answered has consented, so there is no table to export: "

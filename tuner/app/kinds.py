@@ -22,6 +22,7 @@ from tuner.devices.recording_set import RecordingSet
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.fitting_range import FittingRange
+from tuner.learning.estimate import Estimate
 from tuner.learning.features import Basis, ListedBasis, SurfaceBasis
 from tuner.learning.model import Model
 from tuner.learning.population import pooling, profiles
@@ -34,7 +35,8 @@ from tuner.learning.settings.search import SettingsSearch
 from tuner.learning.strategy import DEFAULT_CRITERION, Strategy
 from tuner.reports.aid.description import AidDescription
 from tuner.reports.description import Description
-from tuner.reports.exports import sessions_table
+from tuner.reports.exports import results_table, sessions_table
+from tuner.reports.exports.columns import Cells
 from tuner.reports.recordings import RecordingsDescription
 from tuner.reports.visit import Described, VisitReport
 from tuner.session.material import Material
@@ -60,8 +62,9 @@ class Kind:
     stimuli: Callable[[Any, Material, ClipReader], Stimuli]
     description: Callable[[Session, Any, Sequence[Session], FittingRange], Description]
     """This describes a session, given what it compares, its visit and today's fitting range."""
-    table_features: Callable[[Any, Sequence[Option]], sessions_table.Described]
-    """This gives the features that options have in the table of all sessions."""
+    answer_cells: Callable[[Any, Sequence[Option], Sequence[Option]], Cells]
+    """This describes options in the table of answers, given how they were set and heard."""
+    result_cells: Callable[[Any, Estimate], Cells]
 
     def pooled(self, subject: Subject, base: Model, people: Sequence[Person]) -> Population:
         return pooling.pooled(self.fit_types(subject), base, people)
@@ -85,7 +88,8 @@ _KINDS: dict[type, Kind] = {
         ),
         stimuli=AidStimuli,
         description=AidDescription,
-        table_features=sessions_table.setting_features,
+        answer_cells=sessions_table.setting_cells,
+        result_cells=results_table.setting_cells,
     ),
     RecordingSet: Kind(
         starter=recordings_starter,
@@ -97,7 +101,8 @@ _KINDS: dict[type, Kind] = {
         description=lambda session, compared, _, today: RecordingsDescription(
             session, compared, today
         ),
-        table_features=sessions_table.recording_features,
+        answer_cells=lambda recordings, _, heard: sessions_table.recording_cells(recordings, heard),
+        result_cells=results_table.recording_cells,
     ),
 }
 

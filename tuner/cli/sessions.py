@@ -21,21 +21,26 @@ def sessions(
     table: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Write the answers, for tuner fit choices.")
     ] = None,
+    results: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Write a row for each session's result.")
+    ] = None,
     identified: Annotated[
         bool,
         typer.Option(
             "--identified",
-            help="Put every patient in the table, by code. "
-            "Otherwise it holds those who consented, under pseudonyms.",
+            help="Put every patient in these tables, by code. "
+            "Otherwise they hold those who consented, under pseudonyms.",
         ),
     ] = False,
 ) -> None:
-    """List the stored sessions, or write their answers as one table."""
+    """List the stored sessions, or write their answers or their results as one table."""
     from tuner.storage.store import Store
 
+    if table and results and table.resolve() == results.resolve():
+        raise InputError(f"--table and --results both name {table}: give each a file of its own")
     found = []
     if reason := _why_no_records(data):
-        if table:
+        if table or results:
             raise InputError(reason)
         remark(reason)
     else:
@@ -43,11 +48,15 @@ def sessions(
             if table:
                 from tuner.app.exporting import export_table
 
-                remark(str(export_table(store, table, identified=identified)))
+                remark(export_table(store, table, identified=identified))
+            if results:
+                from tuner.app.exporting import export_results
+
+                remark(export_results(store, results, identified=identified))
             found = store.summaries()
     if as_json:
         print_json([summary.model_dump(mode="json") for summary in found])
-    if as_json or table:
+    if as_json or table or results:
         return
     print_table(
         ["Session", "Patient", "Started", "State", "Answers", "Verdict", "Listener"],

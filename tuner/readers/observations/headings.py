@@ -13,7 +13,9 @@ LAB_LABELS = (
     *("device", "sound", "excerpt"),
     *MARK_HEADINGS,
 )
-"""Tuner's own table of sessions has these columns, and all its others are features."""
+"""Tuner's own table of sessions always has these columns."""
+AS_SET, AS_HEARD = "as_set_", "as_heard_"
+"""A control's own values are headed so. All the table's other columns are features."""
 
 _NUMBERED = "_?(id|code|name|number|num|no|nr|n|index|idx)"
 _PERSON = (
@@ -122,6 +124,10 @@ def is_usual(role: str, heading: str) -> bool:
 
 def is_lab_table(headings: Sequence[str]) -> bool:
     return {"subject", "listener", "calibration", "format"} <= set(map(spelled, headings))
+
+
+def is_lab_value(heading: str) -> bool:
+    return spelled(heading).startswith((AS_SET, AS_HEARD))
 
 
 def is_bookkeeping(heading: str) -> bool:

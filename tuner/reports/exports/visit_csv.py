@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from tuner.devices.options import Option
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.readers.observations.headings import AS_HEARD
 from tuner.readers.tables.writing import csv_bytes
 from tuner.reports import phrases
 from tuner.reports.aid.description import AidDescription
@@ -51,6 +53,8 @@ def trials_csv(visit: VisitReport) -> bytes:
     stored, session, description = visit.stored, visit.stored.session, visit.description
     names = description.option_cells(session.estimate.setting)
     columns = [f"{part}_{name}" for part in (*OPTION_NAMES.lower(), "estimate") for name in names]
+    heard = [f"{AS_HEARD}{part}_{name}" for part in OPTION_NAMES.lower() for name in names]
+    trials = session.answered_trials
     return _marked_csv(
         [
             "trial",
@@ -62,15 +66,18 @@ def trials_csv(visit: VisitReport) -> bytes:
             "expected",
             *columns,
             "strength",
+            *heard,
         ],
         (
-            (stored, [n, *_trial_cells(each, description)])
-            for n, each in enumerate(session.answered_trials, start=1)
+            (stored, [n, *_trial_cells(each, pair.options, description)])
+            for n, (each, pair) in enumerate(zip(trials, session.as_heard(trials), strict=True), 1)
         ),
     )
 
 
-def _trial_cells(each: AnsweredTrial, description: Description) -> list[object]:
+def _trial_cells(
+    each: AnsweredTrial, as_heard: Sequence[Option], description: Description
+) -> list[object]:
     options = (*each.trial.options, each.answered.estimate.setting)
     return [
         each.trial.role,
@@ -81,6 +88,7 @@ def _trial_cells(each: AnsweredTrial, description: Description) -> list[object]:
         OPTION_NAMES[each.trial.expected],
         *(cell for option in options for cell in description.option_cells(option).values()),
         each.answer.strength,
+        *(cell for option in as_heard for cell in description.option_cells(option).values()),
     ]
 
 
