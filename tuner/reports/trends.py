@@ -1,7 +1,11 @@
 """These sentences say how preference depends on a patient's hearing and starting fit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+import numpy as np
+
+from tuner.arrays import Floats
+from tuner.devices.control import Control
 from tuner.devices.device import Device
 from tuner.learning.population.trends import Trend
 from tuner.reports import phrases
@@ -20,13 +24,28 @@ def findings(device: Device, trends: Mapping[str, Trend]) -> list[str]:
     found = []
     for name in _TRAITS.keys() & trends.keys():
         (size, whose), trend = _TRAITS[name], trends[name]
+        clear = np.abs(trend.slopes) > 2 * np.array(trend.standard_errors)
+        moves = np.array(trend.slopes) * clear * size / trend.sd
         liked = [
-            f"{phrases.in_sentence(each.label)} {abs(slope) * size / trend.sd:.2g} {each.unit} "
-            + ("higher" if slope > 0 else "lower")
-            for each, slope, error in zip(
-                device.controls, trend.slopes, trend.standard_errors, strict=True
-            )
-            if abs(slope) > 2 * error
+            phrase
+            for each in device.controls
+            for phrase in _liked(each, moves[device.axes_of(each.name)])
         ]
         found += [f"Those with {whose} prefer {' and '.join(liked)}."] * bool(liked)
     return sorted(found) or [_NO_TREND]
+
+
+def _liked(control: Control, moves: Floats) -> Iterator[str]:
+    """Put a move of the ideal along a control's axes into words."""
+    label = phrases.in_sentence(control.label)
+    for move, direction in zip(moves, np.eye(len(moves)).tolist(), strict=True):
+        if not move:
+            continue
+        if control.choices:
+            yield f"{label} “{control.at(direction)}” {'more' if move > 0 else 'less'} often"
+            continue
+        rounded = float(f"{abs(move):.2g}")
+        size = (
+            f"{abs(2**move - 1):.0%}" if control.scale == "log" else f"{rounded:g} {control.unit}"
+        )
+        yield f"{label} {size.strip()} {'higher' if move > 0 else 'lower'}"

@@ -1,8 +1,10 @@
 """The fields in which a value is picked or typed, and the form that lays them out."""
 
-from collections.abc import Callable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QGridLayout, QWidget
 
@@ -61,6 +63,32 @@ class Number(QDoubleSpinBox):
     def show_value(self, value: float) -> None:
         with QSignalBlocker(self):
             self.setValue(value)
+
+
+class Stepped(Number):
+    """A number field whose steps go through a list of values, which need not be evenly spaced."""
+
+    def __init__(self, name: str, unit: str, values: Sequence[float]) -> None:
+        self._values = values
+        super().__init__(name, unit, 0, 0)
+        texts = (np.format_float_positional(each, trim="-") for each in values)
+        self.setDecimals(max(len(text.partition(".")[2]) for text in texts))
+        self.setRange(values[0], values[-1])
+
+    def stepBy(self, steps: int) -> None:
+        self.interpretText()
+        if steps > 0:
+            place = min(bisect_right(self._values, self.value()) - 1 + steps, len(self._values) - 1)
+        else:
+            place = max(bisect_left(self._values, self.value()) + steps, 0)
+        self.setValue(self._values[place])
+        self.selectAll()
+
+    def textFromValue(self, value: float) -> str:
+        text = super().textFromValue(value)
+        if self.decimals():
+            return text.rstrip(self.locale().zeroDigit()).removesuffix(self.locale().decimalPoint())
+        return text
 
 
 class ConsentBox(QCheckBox):

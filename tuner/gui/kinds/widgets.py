@@ -1,6 +1,6 @@
 """The widgets of each kind of thing compared. No other widget knows one kind from another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,14 +11,15 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from tuner.app.library.catalogue import Library
 from tuner.app.planning import aid_setup, for_findings_only, recordings_setup
 from tuner.audio.stimuli.sounds import SNR_RANGE_DB, USUAL_SNR_DB, Sound, SoundKind
+from tuner.devices.control import Control
 from tuner.devices.device import Device
+from tuner.devices.options import Value
 from tuner.devices.recording_set import RecordingSet, index_of, option_of
-from tuner.gui.common.fields import Choices, Number, form
+from tuner.gui.common.fields import Choices, Number, Stepped, form
 from tuner.gui.common.widgets import Label, column
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.reports.charts.chances import chance_chart, chance_course_chart, wins_chart
-from tuner.reports.charts.estimate import likeliest_chart, uncertainty_chart
-from tuner.reports.charts.gain import gain_chart
+from tuner.reports.charts.estimate import likeliest_chart, result_chart, uncertainty_chart
 from tuner.reports.charts.session import SessionChart
 from tuner.session.events import Variant
 from tuner.session.setup import AidSetup, RecordingsSetup, Setup
@@ -87,55 +88,94 @@ class AidChoices(SubjectChoices):
 
 
 class SettingEditor(OptionEditor):
-    """Each aided ear has a row of controls. While the ears are linked, the rows move together."""
+    """Each aided ear has a row of the controls that change gain. The others are for both ears."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         compared = AidSetup.of(session.setup)
+        self._names, controls = compared.device.names, compared.device.controls
         ears = [ear for ear in Ear if ear in compared.start.tables]
         self.controls: dict[Ear, dict[str, Number]] = {ear: {} for ear in ears}
+        self.shared: dict[str, Number | Choices] = {}
         self.linked = QCheckBox("Link", self)
         self.linked.setAccessibleName("Adjust both ears alike")
         self.linked.setToolTip(self.linked.accessibleName())
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(4)
-        grid.setHorizontalSpacing(10)
+        shaped = [each for each in controls if each.shape]
+        self.linked.setVisible(len(ears) > 1 and bool(shaped))
+        others = [each for each in controls if not each.shape]
+        self.setLayout(column(self._for_each_ear(shaped), self._for_both_ears(others), spacing=4))
+
+    def _for_each_ear(self, controls: Sequence[Control]) -> QGridLayout:
+        grid = _editor_grid()
         grid.addWidget(self.linked, 0, 0)
-        self.linked.setVisible(len(ears) > 1)
-        for index, each in enumerate(compared.device.controls):
+        for index, each in enumerate(controls):
             block, place = divmod(index, _EDITORS_ACROSS)
-            top = block * (len(ears) + 1)
+            top = block * (len(self.controls) + 1)
             grid.addWidget(Label(each.label, "caption", wrap=True), top, place + 1)
             grid.setColumnStretch(place + 1, 1)
-            for line, ear in enumerate(ears, top + 1):
-                name = f"{each.label}, {ear} ear"
-                number = Number(name, each.unit, each.minimum, each.maximum, each.step)
+            for line, ear in enumerate(self.controls, top + 1):
+                self.controls[ear][each.name] = number = _number(each, f"{each.label}, {ear} ear")
                 number.valueChanged.connect(partial(self._move, each.name))
-                self.controls[ear][each.name] = number
                 grid.addWidget(number, line, place + 1)
                 if not place:
                     grid.addWidget(Label(ear.capitalize(), ear), line, 0)
+        return grid
+
+    def _for_both_ears(self, controls: Sequence[Control]) -> QGridLayout:
+        grid = _editor_grid()
+        for index, each in enumerate(controls):
+            field: Number | Choices
+            if each.choices:
+                labels = {choice: choice for choice in each.choices}
+                field = Choices(each.label, labels, lambda _: self.moved.emit()).shrinkable()
+            else:
+                field = _number(each, each.label)
+                field.valueChanged.connect(self.moved)
+            self.shared[each.name] = field
+            block, place = divmod(index, _EDITORS_ACROSS)
+            grid.addWidget(Label(each.label, "caption", wrap=True), 2 * block, place)
+            grid.addWidget(field, 2 * block + 1, place)
+            grid.setColumnStretch(place, 1)
+        return grid
 
     def variant(self) -> Variant:
         settings = {
-            ear: {name: number.value() for name, number in numbers.items()}
-            for ear, numbers in self.controls.items()
+            ear: {name: _value((self.shared | own)[name]) for name in self._names}
+            for ear, own in self.controls.items()
         }
         first = next(iter(settings.values()))
         return Variant(option=first, by_ear={e: s for e, s in settings.items() if s != first})
 
     def show_variant(self, variant: Variant) -> None:
         self.linked.setChecked(not variant.by_ear)
-        for ear, numbers in self.controls.items():
-            for name, number in numbers.items():
-                number.show_value(float(variant.in_ear(ear)[name]))
+        for ear, own in self.controls.items():
+            for name, field in (self.shared | own).items():
+                value = variant.in_ear(ear)[name]
+                if isinstance(field, Choices):
+                    field.select(str(value))
+                else:
+                    field.show_value(float(value))
 
     def _move(self, name: str, value: float) -> None:
         if self.linked.isChecked():
             for numbers in self.controls.values():
                 numbers[name].show_value(value)
         self.moved.emit()
+
+
+def _editor_grid() -> QGridLayout:
+    grid = QGridLayout()
+    grid.setVerticalSpacing(4)
+    grid.setHorizontalSpacing(10)
+    return grid
+
+
+def _number(control: Control, name: str) -> Number:
+    return Stepped(name, control.unit, list(map(float, control.values)))
+
+
+def _value(field: Number | Choices) -> Value:
+    return field.key if isinstance(field, Choices) else field.value()
 
 
 def _names(recordings: RecordingSet) -> dict[str, str]:
@@ -187,7 +227,7 @@ class KindWidgets:
 
 WIDGETS: dict[type, KindWidgets] = {
     Device: KindWidgets(
-        AidChoices, (gain_chart, uncertainty_chart, likeliest_chart), SettingEditor
+        AidChoices, (result_chart, uncertainty_chart, likeliest_chart), SettingEditor
     ),
     RecordingSet: KindWidgets(
         RecordingChoices, (chance_chart, chance_course_chart, wins_chart), CandidateEditor

@@ -129,7 +129,13 @@ class PopulationPage(QWidget):
         if summary and summary.topic is self._asked:
             self.summary.setText(summary.summary)
             self._types.show_chart(
-                types_chart(summary.types, summary.shares, summary.members, summary.nearest_types)
+                types_chart(
+                    summary.topic.subject,
+                    summary.types,
+                    summary.shares,
+                    summary.members,
+                    summary.nearest_types,
+                )
             )
             self.savings.show_progress([])
             self._plots.show()

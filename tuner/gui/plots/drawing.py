@@ -24,7 +24,7 @@ class Drawing:
         self._font.setPixelSize(_TEXT_PX)
         self._width_of = QFontMetricsF(self._font).horizontalAdvance
         self._key_rows = self._wrapped_key()
-        labels_px = round(max(map(self._width_of, chart.upwards.ticks.values())))
+        labels_px = round(max(map(self._width_of, chart.upwards.ticks.values()), default=0))
         left = _LINE_PX * bool(chart.upwards.title) + labels_px + 2 * _GAP_PX
         below = _LINE_PX * (1 + bool(chart.across.title) + len(self._key_rows))
         self.frame = room.adjusted(left, 2 * _GAP_PX, -2 * _GAP_PX, -below - _GAP_PX)
@@ -62,7 +62,8 @@ class Drawing:
                 painter.drawText(point + QPointF(_GAP_PX + 2, -_GAP_PX), label)
         for curve, box in self.key():
             sample = QLineF(0, 0, _SAMPLE_PX, 0).translated(box.left() + _GAP_PX, box.center().y())
-            self._paint_curve(painter, curve, [sample.p1(), sample.p2()], marked=[sample.center()])
+            joined = [sample.p1(), sample.p2()] if curve.width else []
+            self._paint_curve(painter, curve, joined, marked=[sample.center()])
             painter.setPen(self._colours.ink(Ink.TEXT))
             name = box.adjusted(_SAMPLE_PX + 2 * _GAP_PX, 0, 0, 0)
             painter.drawText(name, Qt.AlignmentFlag.AlignVCenter, curve.name)
@@ -86,6 +87,9 @@ class Drawing:
         def rule(line: QLineF, label: str, centre: QPointF) -> None:
             painter.setPen(self._colours.ink(Ink.MUTED, _GRID_OPACITY))
             painter.drawLine(line)
+            write(label, centre)
+
+        def write(label: str, centre: QPointF) -> None:
             box = QRectF(0, 0, self._width_of(label) + 2, _TEXT_PX + 2)
             box.moveCenter(centre)
             if not any(map(box.intersects, written)):
@@ -99,6 +103,9 @@ class Drawing:
         for value, label in upwards.ticks.items():
             left, right = self.points([across.first, across.last], [value, value])
             rule(QLineF(left, right), label, left - QPointF(self._width_of(label) / 2 + _GAP_PX, 0))
+        for note in self._chart.notes:
+            (place,) = self.points([note.x], [note.y])
+            write(note.text, place + QPointF(0, note.lines_down * _LINE_PX))
         painter.setPen(self._colours.ink(Ink.MUTED))
         painter.drawPolyline([frame.topLeft(), frame.bottomLeft(), frame.bottomRight()])
 

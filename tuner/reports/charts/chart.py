@@ -87,6 +87,7 @@ class Curve:
     y: Series
     ink: Ink
     width: float = 2
+    """With a width of 0, the key shows the symbol alone."""
     dashes: Sequence[float] = ()
     symbol: Symbol = ()
     name: str = ""
@@ -123,6 +124,16 @@ class Cloud:
 
 
 @dataclass(frozen=True)
+class Note:
+    """Text that is centred under or over a place. Like a tick's label, it gives way to others."""
+
+    x: float
+    y: float
+    text: str
+    lines_down: float
+
+
+@dataclass(frozen=True)
 class Menu:
     """A choice of what a chart shows, which the screen offers beside it."""
 
@@ -141,6 +152,7 @@ class Chart:
     areas: Sequence[Area] = ()
     cloud: Cloud | None = None
     menus: Sequence[Menu] = ()
+    notes: Sequence[Note] = ()
 
     @property
     def key(self) -> list[Curve]:

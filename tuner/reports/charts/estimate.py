@@ -1,9 +1,13 @@
 """Where the best setting of an aid is likely to lie, and how sure that is."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from tuner.arrays import Floats
 from tuner.devices.control import Control
+from tuner.devices.device import Setting
 from tuner.reports.charts import symbols
 from tuner.reports.charts.chart import (
     DASHED,
@@ -15,8 +19,11 @@ from tuner.reports.charts.chart import (
     Curve,
     Ink,
     Menu,
+    Note,
     Series,
 )
+from tuner.reports.charts.gain import gain_chart
+from tuner.reports.charts.ruler import Ruler, in_one_unit
 from tuner.reports.charts.session import Charted, answers_axis
 from tuner.session.setup import AidSetup
 from tuner.session.state import Session
@@ -25,23 +32,85 @@ from tuner.session.trial import OPTION_NAMES
 _WHERE = "Where the best lies"
 _LOWEST_TOP_PERCENT = 40
 _CLOUD_OPACITY = 0.86
+_BAND_ROWS = 0.13
+"""This is half the height of the band over a control's likely values."""
+_CHOICE_SHARE = 0.06
+
+
+def result_chart(charted: Charted) -> Chart:
+    """Show the gain or, if the device changes none, where each control stands in its range."""
+    controls = AidSetup.of(charted.session.setup).device.controls
+    return gain_chart(charted) if any(each.shape for each in controls) else _setting(charted)
+
+
+def _setting(charted: Charted) -> Chart:
+    session, device = charted.session, AidSetup.of(charted.session.setup).device
+    rulers = list(map(Ruler, device.controls))
+
+    def marks(setting: Setting, mark: Curve) -> Iterator[Curve]:
+        for row, ruler in enumerate(rulers):
+            yield replace(mark, x=[ruler.share(setting[ruler.control.name])], y=[row], name="")
+        yield mark
+
+    best = "Result" if session.result else "Best"
+    curves = [
+        *marks(device.start, Curve([], [], Ink.GREY, 0, (), symbols.CIRCLE, "Start")),
+        *marks(session.estimate.setting, Curve([], [], Ink.TEXT, 0, (), symbols.PLUS, best)),
+    ]
+    if kept := session.override and session.override.option:
+        curves += marks(kept, Curve([], [], Ink.ORANGE, 0, (), symbols.SQUARE, "Override"))
+    return Chart(
+        "Setting",
+        "Shaded: still likely.",
+        Axis("", -0.2, 1.2, {}),
+        Axis.of_names([each.label for each in device.controls], backwards=True),
+        curves,
+        [
+            Area(shares, [row - _BAND_ROWS] * 2, [row + _BAND_ROWS] * 2, Ink.TEAL, 0.3)
+            for row, ruler in enumerate(rulers)
+            for shares in _likely_stretches(session, ruler)
+        ],
+        notes=[
+            Note(ruler.share(value), row, ruler.text(value), lines_down=0.8)
+            for row, ruler in enumerate(rulers)
+            for value in ruler.landmarks
+        ],
+    )
+
+
+def _likely_stretches(session: Session, ruler: Ruler) -> list[tuple[float, float]]:
+    shares = [ruler.share(each) for each in session.estimate.interval[ruler.control.name]]
+    if ruler.control.choices:
+        return [(each - _CHOICE_SHARE, each + _CHOICE_SHARE) for each in shares]
+    half = ruler.step / ruler.span / 2
+    return [(shares[0] - half, shares[1] + half)]
 
 
 def uncertainty_chart(charted: Charted) -> Chart:
-    """Show how each control's interval shrinks as answers arrive."""
+    """Show how each control's interval shrinks, as a share of its range if their units differ."""
     session, device = charted.session, AidSetup.of(charted.session.setup).device
     tuned = [each for each in device.controls if each.name not in session.conditions.untuned]
-    answers, curves, widest = answers_axis(session), [], 0.0
+    answers, curves, widest, as_they_are = answers_axis(session), [], 0.0, in_one_unit(device)
     for control, ink in zip(tuned, SERIES_INKS, strict=False):
-        widths = _half_widths(session, control.name)
+        scale = 0.5 if as_they_are else 100 / Ruler(control).span
+        widths = scale * _widths(session, control)
         curves.append(Curve(range(len(widths)), widths, ink, 2.5, name=control.label))
-        curves.append(Curve([0, answers.last], [control.jnd] * 2, ink, 1, DASHED))
-        widest = max(widest, *widths, 1.2 * control.jnd)
+        heard = 0 if control.choices else scale * 2 * control.axes[0].jnd
+        curves += [Curve([0, answers.last], [heard] * 2, ink, 1, DASHED)] * bool(heard)
+        widest = max(widest, *widths, 1.2 * heard)
+    if as_they_are:
+        upwards = Axis.of_numbers(
+            f"Uncertainty ({f'± {device.units}'.strip()})", 0, 1.05 * widest or 1
+        )
+    else:
+        upwards = Axis.of_numbers("Still likely (% of range)", 0, max(widest, 100))
     return Chart(
         "Uncertainty",
-        "Lower is surer. Dashed: the smallest change that is heard.",
+        "Lower is surer."
+        + " Dashed: the smallest change that is heard." * any(not each.choices for each in tuned)
+        + " At 0, one choice is left." * any(each.choices for each in tuned),
         answers,
-        Axis.of_numbers(f"Uncertainty (± {device.units})", 0, 1.05 * widest or 1),
+        upwards,
         curves,
     )
 
@@ -49,61 +118,67 @@ def uncertainty_chart(charted: Charted) -> Chart:
 def likeliest_chart(charted: Charted) -> Chart:
     """Show bars over a device's only control, or else a cloud over two of them."""
     first, *others = AidSetup.of(charted.session.setup).device.controls
-    return _cloud(charted) if others else _histogram(charted, first)
+    return _cloud(charted) if others else _histogram(charted, Ruler(first))
 
 
-def _histogram(charted: Charted, control: Control) -> Chart:
-    values, counts = np.unique(charted.favourites.cloud.round(6), return_counts=True)
-    percents, half = 100 * counts / counts.sum(), 0.425 * control.step
+def _histogram(charted: Charted, ruler: Ruler) -> Chart:
+    places, counts = np.unique(_favourites(charted, ruler).round(6), return_counts=True)
+    percents, half = 100 * counts / counts.sum(), 0.425 * ruler.step
     top = max(1.4 * percents.max(), _LOWEST_TOP_PERCENT)
-    places = _places(charted, control)
+    chances = Axis.of_numbers("Chance (%)", 0, top)
+    marked = _marked(charted, ruler)
     return Chart(
         _WHERE,
         "A taller bar is likelier. + is the best so far.",
-        _control_axis(control),
-        Axis.of_numbers("Chance (%)", 0, top),
-        _marks(places, [0.8 * top] * len(places)),
+        ruler.axis,
+        replace(chances, ticks={at: text for at, text in chances.ticks.items() if at <= 100}),
+        _marks(marked, [0.8 * top] * len(marked)),
         [
-            Area.bar(value - half, value + half, 0, percent, Ink.TEAL)
-            for value, percent in zip(values, percents, strict=True)
+            Area.bar(place - half, place + half, 0, percent, Ink.TEAL)
+            for place, percent in zip(places, percents, strict=True)
         ],
     )
 
 
 def _cloud(charted: Charted) -> Chart:
-    device = AidSetup.of(charted.session.setup).device
-    labels = {str(place): control.label for place, control in enumerate(device.controls)}
-    usual = {"Across": "1", "Upwards": "2"} if len(labels) > 2 else {"Across": "0", "Upwards": "1"}
+    controls = AidSetup.of(charted.session.setup).device.controls
+    labels = {str(place): control.label for place, control in enumerate(controls)}
+    first = int(len(controls) > 2 and controls[0].sets_volume)
+    usual = {"Across": str(first), "Upwards": str(first + 1)}
     menus = [Menu(name, labels, charted.picked.get(name, usual[name])) for name in usual]
-    shown = [int(menu.chosen) for menu in menus]
-    across, upwards = (device.controls[place] for place in shown)
-    lowest, highest, steps = device.minimum[shown], device.maximum[shown], device.steps[shown]
-    shade = _density(charted.favourites.cloud[:, shown], lowest, highest, steps)
-    x, y = np.transpose([lowest - steps / 2, highest + steps / 2])
+    across, upwards = (Ruler(controls[int(menu.chosen)]) for menu in menus)
+    (x, near_x), (y, near_y) = _cells(charted, across), _cells(charted, upwards)
+    crowding = near_x.T @ near_y
     return Chart(
         _WHERE,
         "Stronger colour is likelier. + is the best so far.",
-        _control_axis(across),
-        _control_axis(upwards),
-        _marks(_places(charted, across), _places(charted, upwards)),
-        cloud=Cloud(x, y, _CLOUD_OPACITY * shade, Ink.TEAL),
+        across.axis,
+        upwards.axis,
+        _marks(_marked(charted, across), _marked(charted, upwards)),
+        cloud=Cloud(x, y, _CLOUD_OPACITY * crowding / crowding.max(), Ink.TEAL),
         menus=menus,
     )
 
 
-def _control_axis(control: Control) -> Axis:
-    low, high = control.minimum - control.step, control.maximum + control.step
-    return Axis.of_numbers(f"{control.label} ({control.unit})", low, high)
+def _cells(charted: Charted, ruler: Ruler) -> tuple[Series, Floats]:
+    """Cut a range into steps. Give its two edges, and how near each draw lies to each step."""
+    (first, last), step = ruler.ends, ruler.step
+    centres = np.linspace(first, last, round((last - first) / step) + 1)
+    steps_off = (centres - _favourites(charted, ruler)[:, None]) / step
+    # Neighbouring numbers sound much alike, but neighbouring choices need not.
+    nearness = steps_off == 0 if ruler.control.choices else np.exp(-0.5 * steps_off**2)
+    return (first - step / 2, last + step / 2), nearness.astype(float)
 
 
-def _places(charted: Charted, control: Control) -> list[float]:
-    """Give the control's value in the estimate, and then in each option of the pair now asked."""
+def _favourites(charted: Charted, ruler: Ruler) -> Floats:
+    return ruler.places(AidSetup.of(charted.session.setup).device, charted.favourites.cloud)
+
+
+def _marked(charted: Charted, ruler: Ruler) -> list[float]:
+    """Give the control's place in the estimate, and then in each option of the pair now asked."""
     session = charted.session
     options = session.pending.options if session.pending else ()
-    return [
-        control.coordinates(setting[control.name])[0]
-        for setting in (session.estimate.setting, *options)
-    ]
+    return [ruler.place(each[ruler.control.name]) for each in (session.estimate.setting, *options)]
 
 
 def _marks(x: Series, y: Series) -> list[Curve]:
@@ -113,17 +188,9 @@ def _marks(x: Series, y: Series) -> list[Curve]:
     ]
 
 
-def _half_widths(session: Session, control: str) -> Floats:
-    """Return half the width of a control's interval before any answer, and then after each."""
-    low, high = np.transpose([estimate.interval[control] for estimate in session.estimates])
-    return np.asarray((high - low) / 2)
-
-
-def _density(points: Floats, lowest: Floats, highest: Floats, steps: Floats) -> Floats:
-    """Return how densely the points (n, 2) lie at each step of a grid, from 0 to 1."""
-    across, up = (
-        np.exp(-0.5 * ((np.arange(low, high + step / 2, step) - values[:, None]) / step) ** 2)
-        for values, low, high, step in zip(points.T, lowest, highest, steps, strict=True)
-    )
-    crowding = across.T @ up
-    return np.asarray(crowding / crowding.max())
+def _widths(session: Session, control: Control) -> Floats:
+    """Give a control's interval before any answer, and after each. Choices lie 1 apart."""
+    intervals = [estimate.interval[control.name] for estimate in session.estimates]
+    if control.choices:
+        return np.array([len(likely) - 1.0 for likely in intervals])
+    return np.array([np.ptp(list(map(Ruler(control).place, ends))) for ends in intervals])

@@ -1,15 +1,19 @@
 """What a population's listeners prefer, and the pairs that it saves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
 
 from tuner.arrays import Floats, Integers
+from tuner.devices.device import Device
+from tuner.devices.recording_set import RecordingSet
 from tuner.learning.population.profiles import Profiles
 from tuner.learning.population.savings import FOLDS, Rehearsal, Savings
-from tuner.reports.charts.chart import SERIES_INKS, Axis, Chart, Curve, Ink
-from tuner.reports.charts.symbols import CIRCLE
+from tuner.reports.charts.chart import DASHED, SERIES_INKS, Axis, Chart, Curve, Ink, Note
+from tuner.reports.charts.ruler import Ruler, in_one_unit
+from tuner.reports.charts.symbols import CIRCLE, SQUARE
 from tuner.reports.phrases import counted, people, shortened
 from tuner.session.progress import PAIR_S
 
@@ -30,7 +34,39 @@ _RESULTS = {
 }
 
 
-def types_chart(types: Profiles, shares: Floats, members: Floats, nearest: Integers) -> Chart:
+def types_chart(
+    subject: Device | RecordingSet,
+    types: Profiles,
+    shares: Floats,
+    members: Floats,
+    nearest: Integers,
+) -> Chart:
+    """Controls that cannot share an axis each span the chart's height, and name their ends."""
+    if isinstance(subject, RecordingSet) or (
+        in_one_unit(subject) and not any(subject.start.values())
+    ):
+        return _lines(types, shares, members, nearest)
+    rulers = list(map(Ruler, subject.controls))
+
+    def heights(vectors: Floats) -> Floats:
+        return np.column_stack([(r.places(subject, vectors) - r.ends[0]) / r.span for r in rulers])
+
+    chart = _lines(types._replace(values=heights(types.values)), shares, heights(members), nearest)
+    starts = [ruler.share(ruler.control.start) for ruler in rulers]
+    start = Curve(range(len(rulers)), starts, Ink.TEXT, 1, DASHED, SQUARE, "Start")
+    return replace(
+        chart,
+        upwards=Axis("Preferred setting", -0.12, 1.12, {}),
+        curves=[*chart.curves, start],
+        notes=[
+            Note(column, ruler.share(value), ruler.text(value), -1 if ruler.share(value) else 1)
+            for column, ruler in enumerate(rulers)
+            for value in ruler.landmarks
+        ],
+    )
+
+
+def _lines(types: Profiles, shares: Floats, members: Floats, nearest: Integers) -> Chart:
     columns = range(len(types.columns))
     longest = max(_LETTERS_ACROSS // len(columns), 4)
     everyone = np.concatenate([types.values, members])

@@ -37,7 +37,7 @@ class Block(NamedTuple):
 
 
 def meaning_of(control: Control) -> str:
-    return control.model_dump_json(include={"unit", "shape", "ears"})
+    return control.model_dump_json(include={"unit", "shape", "ears", "choices"})
 
 
 def cell(value: float | str) -> str:

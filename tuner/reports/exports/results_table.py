@@ -7,7 +7,7 @@ from tuner.devices.device import Device
 from tuner.devices.recording_set import RecordingSet, index_of
 from tuner.learning.estimate import Estimate
 from tuner.readers.tables.writing import MARK_HEADINGS
-from tuner.reports.exports.columns import Block, Cells, Column, Masked, joined, meaning_of
+from tuner.reports.exports.columns import Block, Cells, Column, Masked, cell, joined, meaning_of
 from tuner.session import events as ev
 from tuner.session.state import Session
 from tuner.storage.store import StoredSession
@@ -26,7 +26,10 @@ def setting_cells(device: Device, estimate: Estimate) -> Cells:
     for control in device.controls:
         name, interval = control.name, estimate.interval[control.name]
         own = {"setting": estimate.setting[name]}
-        own |= zip(("low", "high"), interval, strict=True)
+        if control.choices:
+            own["likely"] = "|".join(map(str, interval))
+        else:
+            own["low"], own["high"] = interval
         cells |= {Column(f"{name}_{part}", meaning_of(control)): [own[part]] for part in own}
     return cells
 
@@ -55,7 +58,11 @@ def results_table(
 def _labels(stored: StoredSession) -> dict[str, object]:
     session = stored.session
     check = session.result.check if session.result else session.check_score
+    subject = session.setup.compared.subject
+    processor = subject.processor if isinstance(subject, Device) else None
     return {
+        "processor": processor and cell(processor.name),
+        "processor_hash": processor and processor.digest,
         "time": session.started.at.isoformat(timespec="seconds"),
         "state": session.state,
         "answers": len(session.learned),

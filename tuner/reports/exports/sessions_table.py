@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from tuner.devices.control import Control
 from tuner.devices.device import Device
-from tuner.devices.options import Option
+from tuner.devices.options import Option, Value
 from tuner.devices.recording_set import RecordingSet, index_of
 from tuner.readers.observations.headings import AS_HEARD, AS_SET, LAB_LABELS, is_lab_value
 from tuner.reports.exports.columns import Block, Cells, Column, Masked, joined, meaning_of
@@ -17,9 +18,7 @@ def setting_cells(device: Device, as_set: Sequence[Option], as_heard: Sequence[O
     """Give the features of what was heard, and then each control as it was set and heard."""
     cells: Cells = {}
     for control in device.controls:
-        cells |= _with_squares(
-            control.name, meaning_of(control), [e[control.name] for e in as_heard]
-        )
+        cells |= _features(control, [option[control.name] for option in as_heard])
     for prefix, options in ((AS_SET, as_set), (AS_HEARD, as_heard)):
         for control in device.controls:
             column = Column(prefix + control.name, meaning_of(control))
@@ -60,6 +59,19 @@ def sessions_table(
             yield Block((stored, masks), labels, cells_of(stored, as_set, as_heard))
 
     return joined(LAB_LABELS, blocks())
+
+
+def _features(control: Control, values: Sequence[Value]) -> Cells:
+    name, meaning = control.name, meaning_of(control)
+    if control.choices:
+        return {
+            _feature(f"{name}_is_{choice}", meaning): [value == choice for value in values]
+            for choice in control.choices
+        }
+    if control.scale == "log":
+        octaves = [control.coordinates(value)[0] for value in values]
+        return _with_squares(f"{name}_octaves", f"{meaning} from {control.start}", octaves)
+    return _with_squares(name, meaning, list(map(float, values)))
 
 
 def _feature(name: str, meaning: str) -> Column:
