@@ -104,8 +104,8 @@ def default_features(presented: Presented, layout: Layout, account: Account) -> 
     """Take the columns that describe each row's option or item."""
     table = presented.table
     if is_lab_table(table.headings):
-        others = [*LAB_LABELS, *filter(is_lab_value, table.headings)]
-        return Features.named(table, table.numeric_columns(other_than=others), None)
+        labels = [*LAB_LABELS, *filter(is_lab_value, table.headings)]
+        return Features.named(table, table.numeric_columns(other_than=labels), None)
     groups = presented.trials.tolist() if "chosen" in layout.roles else layout.people(table)
     numbers, texts, condition = _describing(table, layout, groups)
     others = (h for h in layout.free(table) if key(h) not in ("item", "trial", "option"))

@@ -8,6 +8,7 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.devices.control import Control
 from tuner.devices.device import Setting
+from tuner.devices.options import Value
 from tuner.reports.charts import symbols
 from tuner.reports.charts.chart import (
     DASHED,
@@ -25,6 +26,7 @@ from tuner.reports.charts.chart import (
 from tuner.reports.charts.gain import gain_chart
 from tuner.reports.charts.ruler import Ruler, in_one_unit
 from tuner.reports.charts.session import Charted, answers_axis
+from tuner.reports.phrases import chance
 from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.trial import OPTION_NAMES
@@ -32,9 +34,9 @@ from tuner.session.trial import OPTION_NAMES
 _WHERE = "Where the best lies"
 _LOWEST_TOP_PERCENT = 40
 _CLOUD_OPACITY = 0.86
-_BAND_ROWS = 0.13
-"""This is half the height of the band over a control's likely values."""
-_CHOICE_SHARE = 0.06
+_BAND_PX = 14
+_CHOICE_SHARE = 0.04
+_ROOMY_ROWS = 3
 
 
 def result_chart(charted: Charted) -> Chart:
@@ -47,43 +49,56 @@ def _setting(charted: Charted) -> Chart:
     session, device = charted.session, AidSetup.of(charted.session.setup).device
     rulers = list(map(Ruler, device.controls))
 
-    def marks(setting: Setting, mark: Curve) -> Iterator[Curve]:
+    def marks(name: str, setting: Setting, ink: Ink, symbol: symbols.Symbol) -> Iterator[Curve]:
         for row, ruler in enumerate(rulers):
-            yield replace(mark, x=[ruler.share(setting[ruler.control.name])], y=[row], name="")
-        yield mark
+            yield Curve([ruler.share(setting[ruler.control.name])], [row], ink, symbol=symbol)
+        yield Curve([], [], ink, 0, symbol=symbol, name=name)
 
     best = "Result" if session.result else "Best"
     curves = [
-        *marks(device.start, Curve([], [], Ink.GREY, 0, (), symbols.CIRCLE, "Start")),
-        *marks(session.estimate.setting, Curve([], [], Ink.TEXT, 0, (), symbols.PLUS, best)),
+        *(each for row, ruler in enumerate(rulers) for each in _track(charted, ruler, row)),
+        *marks("Start", device.start, Ink.MUTED, symbols.CIRCLE),
+        *marks(best, session.estimate.setting, Ink.TEXT, symbols.PLUS),
     ]
     if kept := session.override and session.override.option:
-        curves += marks(kept, Curve([], [], Ink.ORANGE, 0, (), symbols.SQUARE, "Override"))
+        curves += marks("Override", kept, Ink.ORANGE, symbols.SQUARE)
+    notes = [
+        Note(ruler.share(value), row, ruler.text(value), lines_down=0.8)
+        for row, ruler in enumerate(rulers)
+        for value in ruler.landmarks
+    ]
+    for row, ruler in enumerate(rulers if len(rulers) <= _ROOMY_ROWS else ()):
+        value = session.estimate.setting[ruler.control.name]
+        text = ruler.text(value)
+        if ruler.control.choices:
+            text = f"{chance(_chance_of(charted, ruler, value))} sure"
+        notes.append(Note(ruler.share(value), row, text, lines_down=-0.9))
+    rows = Axis.of_names([each.label for each in device.controls], backwards=True)
     return Chart(
         "Setting",
         "Shaded: still likely.",
         Axis("", -0.2, 1.2, {}),
-        Axis.of_names([each.label for each in device.controls], backwards=True),
+        replace(rows, first=rows.first + 0.04 * len(rulers)),
         curves,
-        [
-            Area(shares, [row - _BAND_ROWS] * 2, [row + _BAND_ROWS] * 2, Ink.TEAL, 0.3)
-            for row, ruler in enumerate(rulers)
-            for shares in _likely_stretches(session, ruler)
-        ],
-        notes=[
-            Note(ruler.share(value), row, ruler.text(value), lines_down=0.8)
-            for row, ruler in enumerate(rulers)
-            for value in ruler.landmarks
-        ],
+        notes=notes,
     )
 
 
-def _likely_stretches(session: Session, ruler: Ruler) -> list[tuple[float, float]]:
-    shares = [ruler.share(each) for each in session.estimate.interval[ruler.control.name]]
-    if ruler.control.choices:
-        return [(each - _CHOICE_SHARE, each + _CHOICE_SHARE) for each in shares]
-    half = ruler.step / ruler.span / 2
-    return [(shares[0] - half, shares[1] + half)]
+def _track(charted: Charted, ruler: Ruler, row: int) -> Iterator[Curve]:
+    """Draw a control's range, and shade its interval, or each choice as deeply as it is likely."""
+    control = ruler.control
+    yield Curve([0, 1], [row] * 2, Ink.GREY, 1)
+    for choice in control.choices:
+        share, opacity = ruler.share(choice), 0.55 * _chance_of(charted, ruler, choice)
+        ends = [share - _CHOICE_SHARE, share + _CHOICE_SHARE]
+        yield Curve(ends, [row] * 2, Ink.TEAL, _BAND_PX, opacity=opacity)
+    if not control.choices:
+        ends = list(map(ruler.share, charted.session.estimate.interval[control.name]))
+        yield Curve(ends, [row] * 2, Ink.TEAL, _BAND_PX, opacity=0.35)
+
+
+def _chance_of(charted: Charted, ruler: Ruler, choice: Value) -> float:
+    return float(np.mean(_favourites(charted, ruler) == ruler.place(choice)))
 
 
 def uncertainty_chart(charted: Charted) -> Chart:
@@ -108,7 +123,7 @@ def uncertainty_chart(charted: Charted) -> Chart:
         "Uncertainty",
         "Lower is surer."
         + " Dashed: the smallest change that is heard." * any(not each.choices for each in tuned)
-        + " At 0, one choice is left." * any(each.choices for each in tuned),
+        + " 0: one choice left." * any(each.choices for each in tuned),
         answers,
         upwards,
         curves,

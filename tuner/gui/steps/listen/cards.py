@@ -59,9 +59,9 @@ class NowPanel(Card):
                 label.setVisible(index < len(shown))
         for (name, value, interval), line in zip(self.lines, shown, strict=False):
             name.setText(phrases.shortened(line.label, 24))
-            value.setText(line.value)
+            value.setText(phrases.shortened(line.value, 14))
             mark(value, "crowded", crowded)
-            interval.setText(line.detail)
+            interval.setText(phrases.shortened(line.detail, 32))
         self._facts.show_facts(
             [
                 *status.this_pair(session, description),
