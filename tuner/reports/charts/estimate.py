@@ -71,7 +71,7 @@ def _setting(charted: Charted) -> Chart:
         value = session.estimate.setting[ruler.control.name]
         text = ruler.text(value)
         if ruler.control.choices:
-            text = f"{chance(_chance_of(charted, ruler, value))} sure"
+            text = f"{chance(_chance_of(charted, ruler, value))} likely"
         notes.append(Note(ruler.share(value), row, text, lines_down=-0.9))
     rows = Axis.of_names([each.label for each in device.controls], backwards=True)
     return Chart(
@@ -123,7 +123,7 @@ def uncertainty_chart(charted: Charted) -> Chart:
         "Uncertainty",
         "Lower is surer."
         + " Dashed: the smallest change that is heard." * any(not each.choices for each in tuned)
-        + " 0: one choice left." * any(each.choices for each in tuned),
+        + " A choice is settled at 0." * any(each.choices for each in tuned),
         answers,
         upwards,
         curves,
@@ -171,7 +171,7 @@ def _cloud(charted: Charted) -> Chart:
         upwards.axis,
         _marks(_marked(charted, across), _marked(charted, upwards)),
         cloud=Cloud(x, y, _CLOUD_OPACITY * crowding / crowding.max(), Ink.TEAL),
-        menus=menus,
+        menus=menus if len(controls) > 2 else (),
     )
 
 

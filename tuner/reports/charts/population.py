@@ -54,6 +54,7 @@ def types_chart(
     chart = _lines(types._replace(values=heights(types.values)), shares, heights(members), nearest)
     starts = [ruler.share(ruler.control.start) for ruler in rulers]
     start = Curve(range(len(rulers)), starts, Ink.TEXT, 1, DASHED, SQUARE, "Start")
+    preferred = [subject.setting(each) for each in types.values]
     return replace(
         chart,
         upwards=Axis("Preferred setting", -0.12, 1.12, {}),
@@ -61,7 +62,7 @@ def types_chart(
         notes=[
             Note(column, ruler.share(value), ruler.text(value), -1 if ruler.share(value) else 1)
             for column, ruler in enumerate(rulers)
-            for value in ruler.landmarks
+            for value in (*ruler.landmarks, *(each[ruler.control.name] for each in preferred))
         ],
     )
 

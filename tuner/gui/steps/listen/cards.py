@@ -36,7 +36,9 @@ def inattention(session: Session) -> str:
 
 class NowPanel(Card):
     def __init__(self, controller: SessionController) -> None:
-        lines = [(Label(), Label(role="figure"), Label(role="muted")) for _ in SERIES_COLOURS]
+        lines = [
+            (Label(), Label(role="figure"), Label(role="muted", wrap=True)) for _ in SERIES_COLOURS
+        ]
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
         grid.setVerticalSpacing(0)
@@ -61,7 +63,7 @@ class NowPanel(Card):
             name.setText(phrases.shortened(line.label, 24))
             value.setText(phrases.shortened(line.value, 14))
             mark(value, "crowded", crowded)
-            interval.setText(phrases.shortened(line.detail, 32))
+            interval.setText(line.detail)
         self._facts.show_facts(
             [
                 *status.this_pair(session, description),
