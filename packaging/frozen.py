@@ -18,8 +18,10 @@ ctypes.util.find_library = find_library
 # joblib starts its workers with `python -m`, and this app has no python, so studies use one core.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
-# Tuner runs its decoder as `python -P qt_decoder.py SECONDS`, and this app stands in for python.
-if sys.argv[1:2] == ["-P"]:
+# Tuner runs its decoder and its workers as `python -P FILE`, and this app stands in for python.
+if sys.argv[1:2] == ["-P"] and Path(sys.argv[2]).name == "worker.py":
+    from tuner.audio.processors.worker import main
+elif sys.argv[1:2] == ["-P"]:
     from tuner.readers.qt_decoder import main
 else:
     from tuner.cli.main import main

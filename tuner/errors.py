@@ -30,6 +30,10 @@ class AudioError(TunerError):
     """The sound cannot be played."""
 
 
+class ProcessorError(TunerError):
+    """A device's own code may not be run, or has failed."""
+
+
 class CancelledError(TunerError):
     """The work was cancelled before it finished."""
 

@@ -88,6 +88,15 @@ def recordings_setup(
     return _setup(hearing, compared, material)
 
 
+def equally_loud(setup: Setup) -> Setup:
+    """Match a recording set's loudness. Such sessions have a population of their own."""
+    return revised(
+        setup,
+        compared=revised(RecordingsSetup.of(setup), match_loudness=True),
+        material=revised(setup.material, sound_type=f"{setup.material.sound_type}, equally loud"),
+    )
+
+
 def for_findings_only(setup: Setup) -> Setup:
     return revised(setup, compared=revised(AidSetup.of(setup), findings_only=True))
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from tuner.devices.device import Device
 from tuner.errors import InputError
 from tuner.hearing.audiology.coupling import Coupling
 
@@ -13,6 +14,8 @@ Data = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder of the records.", readable=False)
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DeviceName = Annotated[str, typer.Option(metavar="NAME|FILE")]
+Trust = Annotated[bool, typer.Option("--trust", help="Run the code that the device file names.")]
 Rule = Annotated[str, typer.Option(help="nal-rp, nal-r, camfit-linear or fig6.")]
 CouplingName = Annotated[
     Coupling | None,
@@ -34,6 +37,14 @@ Types = Annotated[str, typer.Option(metavar="N|auto", help="The number of listen
 PosteriorName = Annotated[
     str, typer.Option(metavar="NAME", help="importance or laplace, or for pairs adf or ep.")
 ]
+
+
+def require_trust(device: Device, trust: bool) -> None:
+    if device.processor and not trust:
+        raise InputError(
+            f"The device {device.name} runs the code of {device.processor.name}, which can do "
+            "anything that you can: read it, and give --trust if you trust it"
+        )
 
 
 def listed(text: str | None) -> list[str]:

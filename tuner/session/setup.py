@@ -158,6 +158,8 @@ class RecordingsSetup(_ComparedSetup, frozen=True):
     """This is the index of the candidate that the result is checked against."""
     audiogram: Audiogram
     start: Fit
+    match_loudness: bool = False
+    """With this, each file is made as loud as the present candidate's."""
     findings_only: ClassVar[bool] = True
     """No gain is changed, so the fitting range has nothing to hold."""
     sets_level_alone: ClassVar[bool] = False

@@ -14,6 +14,7 @@ class LibraryStore:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.folder = database.path.parent
 
     def put(self, kind: str, name: str, body: str, clips: Mapping[str, bytes]) -> None:
         """Add an entry with its clips, in place of any of the same kind and name."""

@@ -10,15 +10,17 @@ from threading import Event
 from tuner.app.library.goals import bundled_goal_files, read_goal
 from tuner.app.library.intake import Intake
 from tuner.app.library.wording import Languages, Wording
+from tuner.app.station.agreements import DeviceFile
 from tuner.audio.stimuli.sounds import Sound, SoundKind, bundled_clips, bundled_sounds
 from tuner.bundled import resource
-from tuner.devices.device import Device, bundled_devices, load_device
+from tuner.devices.device import DEFAULT_DEVICE, Device, bundled_devices, load_device
 from tuner.devices.recording_set import Candidate, RecordingSet
 from tuner.errors import InputError, naming
 from tuner.readers.recording_table import LONGEST_NAME, read_recording_table
 from tuner.reports.phrases import counted
 from tuner.session.visits.goal import Goal
 from tuner.storage.library import LibraryStore
+from tuner.validation import revised
 
 
 class EntryKind(StrEnum):
@@ -31,6 +33,17 @@ class EntryKind(StrEnum):
 
 def example_recordings() -> Path:
     return resource("recordings", "Noise reduction (example)", "table.csv")
+
+
+def example_devices() -> dict[str, list[Path]]:
+    """Give the files of each example, by what it shows. The device file comes first."""
+    folder = resource("processors")
+    return {
+        "Gain alone": [bundled_devices()[DEFAULT_DEVICE]],
+        "A Python function": [folder / "wiener.toml", folder / "wiener.py"],
+        "A command": [folder / "shelf.toml", folder / "shelf.py"],
+        "openMHA’s compressor": [folder / "openmha-compressor.toml"],
+    }
 
 
 @cache
@@ -82,7 +95,10 @@ class Library:
             case EntryKind.GOAL:
                 return {name: f"{each.title}: {each.kind}" for name, each in self.goals().items()}
             case EntryKind.DEVICE:
-                return {name: device.title for name, device in self.devices().items()}
+                return {
+                    name: each.title + (f": runs {each.processor.name}" if each.processor else "")
+                    for name, each in self.devices().items()
+                }
             case EntryKind.RECORDINGS:
                 return {
                     name: f"{name}: {counted(len(each.candidates), 'candidate')}, "
@@ -110,15 +126,29 @@ class Library:
         goal = read_goal(path, self.sounds(), self.devices())
         if goal.name in bundled_goals():
             raise InputError(f"{path}: name: {goal.name!r} is a bundled goal’s: choose another")
+        self._keep_goal(goal)
+
+    def _keep_goal(self, goal: Goal) -> None:
         own = goal.material.clips - bundled_clips().keys()
         clips = {clip: self.library_store.clip(clip) for clip in own}
         self.library_store.put(EntryKind.GOAL, goal.name, goal.model_dump_json(), clips)
 
-    def add_device(self, path: Path) -> None:
-        device = load_device(path)
-        if device.name in bundled_devices():
-            raise InputError(f"{path}: name: {device.name!r} is a bundled device’s: choose another")
+    def read_device(self, path: Path) -> DeviceFile:
+        file = DeviceFile.read(path)
+        if (name := file.device.name) in bundled_devices():
+            raise InputError(f"{path}: name: {name!r} is a bundled device’s: choose another")
+        return file
+
+    def add_device(self, file: DeviceFile) -> None:
+        """Add a device. If it has code, the user must have read that and agreed to run it."""
+        device = file.device
+        if file.code:
+            file.agree(self.library_store.folder)
         self.library_store.put(EntryKind.DEVICE, device.name, device.model_dump_json(), {})
+        # The code that such a goal was added with can no longer be run.
+        for goal in self.library_store.entries(EntryKind.GOAL, Goal).values():
+            if goal.device.processor and goal.device.name == device.name:
+                self._keep_goal(revised(goal, device=device))
 
     def add_recordings(self, table: Path, stop: Event) -> list[str]:
         """Add a set, named after the table's folder, and return remarks on its files."""

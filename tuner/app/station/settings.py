@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ModelWrapValidatorHandler, ValidationErro
 
 from tuner.audio.playback.outputs import present_name
 from tuner.audio.playback.route import Route
+from tuner.audio.processors.code import Code
 from tuner.errors import InputError, first_fault, naming
 from tuner.hearing.safety.calibration import Calibration
 from tuner.hearing.safety.discomfort import DEFAULT_CEILING_DB_SPL
@@ -42,6 +43,8 @@ class Station(BaseModel, frozen=True, extra="forbid"):
     """This maps an output's name to its latest confirmation."""
     clinician: str = ""
     """This is the name that the next report is offered."""
+    agreed_code: dict[str, Code] = {}
+    """This is the devices' code that the station's user has agreed to run, by its hash."""
 
     @model_validator(mode="wrap")
     @classmethod

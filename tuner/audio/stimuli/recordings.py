@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from tuner.arrays import Floats
+from tuner.audio.stimuli.matching import MOST_DELAY_FRAMES, as_loud_as, delay_frames, level_dba
 from tuner.audio.stimuli.sounds import ClipReader, cut_short
 from tuner.blas import one_blas_thread
 from tuner.devices.options import Option
@@ -27,7 +28,8 @@ from tuner.session.setup import Conditions, RecordingsSetup, Setup, Untuned
 class RecordingStimuli:
     """These are the ``Stimuli`` of a recording set.
 
-    One gain serves every file, since a difference in level may be what is being compared.
+    Each excerpt's files are brought into step. Unless their loudness is to be matched, one gain
+    serves them all, since a difference in level may be what is being compared.
     """
 
     loudness = spectra = None
@@ -36,6 +38,7 @@ class RecordingStimuli:
         self._compared, self._material, self._read = compared, material, read
         self._excerpts = range(len(material.excerpts))
         self.start = compared.start_option
+        self._stretches = [self._in_step(each) for each in self._excerpts]
         present = np.concatenate([self._file(self.start, each).ravel() for each in self._excerpts])
         self._gain = np.float32(amplitude(material.input_db_spl - rms_db(present)))
 
@@ -80,10 +83,34 @@ class RecordingStimuli:
         return all(has_dead_channel(self._clip(clip)) for clip in clips)
 
     def _file(self, option: Option, excerpt: int) -> Samples:
-        sound = self._clip(self._compared.subject.candidates[index_of(option)].clips[excerpt])
+        index = index_of(option)
+        sound = self._clip(self._compared.subject.candidates[index].clips[excerpt])
         if self._from_one_microphone:
             sound = live_channels(sound)
-        return cut_short(sound, self._material)
+        sound = cut_short(sound[self._stretches[excerpt][index]], self._material)
+        if self._compared.match_loudness and option != self.start:
+            return as_loud_as(sound, level_dba(self._file(self.start, excerpt)))
+        return sound
+
+    def _in_step(self, excerpt: int) -> list[slice]:
+        """Give the stretch of each candidate's file that the others hold too.
+
+        A file that is not like the present candidate's has no delay to measure, and stays whole.
+        """
+        clips = [each.clips[excerpt] for each in self._compared.subject.candidates]
+        present = self._clip(clips[self._compared.present])
+        spans = {}
+        for index, sound in enumerate(map(self._clip, clips)):
+            if (delay := delay_frames(sound, present)) is not None:
+                spans[index] = (-delay, len(sound) - delay)
+        stretches = [slice(None)] * len(clips)
+        if spans:
+            firsts, ends = zip(*spans.values(), strict=True)
+            # One file that was cut short does not take the rest of the excerpt from the others.
+            end = min(each for each in ends if each >= max(ends) - 2 * MOST_DELAY_FRAMES)
+            for index, (first, _) in spans.items():
+                stretches[index] = slice(max(firsts) - first, end - first)
+        return stretches
 
     def _clip(self, name: str) -> Samples:
         with naming(f"A part of {self._material.label}"):

@@ -12,6 +12,7 @@ from tuner.app.running.tryout import Tryout
 from tuner.app.running.view import SessionView, Stage
 from tuner.app.station.audio_output import AudioOutput
 from tuner.audio.playback.player import Player
+from tuner.audio.processors.pool import POOL
 from tuner.gui.common.background import Background
 from tuner.learning.answers import Answer
 from tuner.session.setup import Setup
@@ -141,15 +142,22 @@ class SessionController(Background):
     def close(self) -> None:
         self._cut_off()
         super().close()
+        POOL.close()
 
     def forget(self) -> None:
         """Let go of the session, whose record has been changed or deleted."""
         self._open(None)
 
     def _cut_off(self) -> None:
-        """Stop the jobs and abort the stream. A new job alone would let the buffer play out."""
+        """Stop the jobs and abort the stream. A new job alone would let the buffer play out.
+
+        Those jobs wait no longer for a processor, which may have hung.
+        """
         super().silence()
         self._player.abort()
+        if not self._closed:
+            POOL.begin_stop()
+            self.work(lambda _: POOL.end_stop())
 
     def _note_unblinded(self) -> None:
         if self.side_by_side:

@@ -8,20 +8,20 @@ from threading import Event
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QListWidget, QMenu, QPlainTextEdit, QWidget
 
-from tuner.app.library.catalogue import EntryKind, Library, example_recordings
+from tuner.app.library.catalogue import EntryKind, Library, example_devices, example_recordings
 from tuner.app.library.goals import bundled_goal_files
 from tuner.app.preview import preview_sound
 from tuner.app.running.view import Stage
 from tuner.audio.stimuli.sounds import SoundKind
-from tuner.devices.device import bundled_devices
-from tuner.gui.common import dialogs
+from tuner.errors import InputError
+from tuner.gui.common import agreement, dialogs
 from tuner.gui.common.dialogs import Files
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, row
-from tuner.readers.files import write_bytes
+from tuner.readers.files import read_bytes, write_bytes
 from tuner.storage.patient import Patient
 from tuner.storage.store import Store
 
@@ -47,7 +47,10 @@ _ABOUT = {
         "Speech and music are cut into excerpts of about 4 s. Play is for your own ears: it uses "
         "no aid, and plays in both earphones.",
     ),
-    EntryKind.DEVICE: ("Devices", "A simulated aid with one to six controls, described in a file."),
+    EntryKind.DEVICE: (
+        "Devices",
+        "One to six controls, of the simulated aid or of your own processor.",
+    ),
     EntryKind.RECORDINGS: (
         "Recording sets",
         "For a device that Tuner cannot simulate: add a table that lists its sound files.",
@@ -73,12 +76,16 @@ class LibraryPage(QWidget):
         self._open_patient = open_patient
         self._notice = notice
         self._files = Files(self)
-        library, device_file = self._library, bundled_devices()["hearing-aid"]
+        library = self._library
         self.add_goal = Button("Add a goal…", partial(self._add_toml, "goal", library.add_goal))
         self.save_goal = Button("Save a copy…", self._copy_goal)
         self.play = Button("Play, softly", self._play)
         self.playing = NowPlaying(controller)
-        self.add_device = Button("Add…", partial(self._add_toml, "device", library.add_device))
+        self.add_device = Button("Add…", self._add_device)
+        self.save_example = Button("Save an example")
+        self.save_example.setMenu(examples := QMenu(self))
+        for title, files in example_devices().items():
+            examples.addAction(title, partial(self._copy_example, *files))
         self.add_recordings = Button("Add…", self._ask_for_recordings)
         self.add_example = Button("Add the example", partial(self._add_set, example_recordings()))
         self.add_sound = {
@@ -93,13 +100,7 @@ class LibraryPage(QWidget):
         self.add_wording.setAccessibleName("Add a language")
         buttons = {
             EntryKind.GOAL: [self.add_goal, self.save_goal],
-            EntryKind.DEVICE: [
-                self.add_device,
-                Button(
-                    "Save an example…",
-                    lambda: self._copy(device_file.name, device_file.read_bytes()),
-                ),
-            ],
+            EntryKind.DEVICE: [self.add_device, self.save_example],
             EntryKind.RECORDINGS: [self.add_recordings, self.add_example],
             EntryKind.SOUND: list(self.add_sound.values()),
             EntryKind.WORDING: [self.add_wording, self.save_wording],
@@ -159,6 +160,24 @@ class LibraryPage(QWidget):
     def _add_toml(self, what: str, add: Callable[[Path], None]) -> None:
         if path := self._files.to_open(f"Add a {what}", _TOML):
             self._change(f"Reading the {what}…", lambda _: add(path))
+
+    def _add_device(self) -> None:
+        if path := self._files.to_open("Add a device", _TOML):
+            self.remarks.hide()
+            with self._notice.catching():
+                agreement.add_device(self, self._library, path)
+                self._list()
+
+    def _copy_example(self, device_file: Path, *code: Path) -> None:
+        """Save a device file, and its code beside it. Code that the user has edited is kept."""
+        if path := self._files.to_save("Save a copy to edit", device_file.name):
+            with self._notice.catching():
+                copies = {path.with_name(each.name): each.read_bytes() for each in code}
+                for copy, contents in copies.items():
+                    if copy.is_file() and read_bytes(copy, most_mb=1) != contents:
+                        raise InputError(f"{copy} is there already: choose another folder")
+                for copy, contents in (copies | {path: device_file.read_bytes()}).items():
+                    write_bytes(copy, contents)
 
     def _copy_goal(self) -> None:
         name = self.cards[EntryKind.GOAL].selected

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from tuner.app.library.catalogue import Library
+from tuner.app.planning import equally_loud
 from tuner.devices.device import Device
 from tuner.devices.recording_set import RecordingSet
 from tuner.gui.common.fields import Choices, Number, form
@@ -42,8 +43,11 @@ class CustomForm(QWidget):
         self.criterion = Choices("Pairs (advanced)", _CRITERIA).shrinkable()
         self.population = Label(role="caption", wrap=True)
         self.preview = Button("Preview, softly", preview)
-        fields = form(self.subject, self.level), self._pages, form(self.question, self.criterion)
+        self.match_loudness = QCheckBox("Make the recordings equally loud")
+        asked = form(self.question, self.criterion)
+        fields = form(self.subject, self.level), self._pages, self.match_loudness, asked
         self.setLayout(column(*fields, row((self.population, 1), self.preview), None, spacing=6))
+        self.match_loudness.clicked.connect(self.changed)
         self.level.valueChanged.connect(self.changed)
         for choices in self._choices.values():
             choices.changed.connect(self.changed)
@@ -55,13 +59,18 @@ class CustomForm(QWidget):
     def offer(self, language: str) -> None:
         """Offer what the library now holds, with the questions that this language has."""
         library = self._library
-        self._subjects = [*library.devices().values(), *library.recording_sets().values()]
-        self.subject.offer({each.identity: each.title for each in self._subjects})
+        devices, sets = library.devices(), library.recording_sets()
+        self._subjects = [*devices.values(), *sets.values()]
+        # A device stays chosen when another version takes its place.
+        keys = [*devices, *(each.identity for each in sets.values())]
+        self.subject.offer({k: each.title for k, each in zip(keys, self._subjects, strict=True)})
         self.question.offer({each: each for each in library.wording(language).questions})
         self._show_choices()
 
     def setup(self, hearing: Hearing) -> Setup:
         setup = self.choices.setup(hearing)
+        if isinstance(self._chosen, RecordingSet) and self.match_loudness.isChecked():
+            setup = equally_loud(setup)
         material = revised(setup.material, input_db_spl=self.level.value())
         return revised(
             setup, material=material, question=self.question.key, criterion=self.criterion.key
@@ -78,3 +87,4 @@ class CustomForm(QWidget):
     def _show_choices(self) -> None:
         self.choices.offer(self._chosen, self._library)
         self._pages.setCurrentWidget(self.choices)
+        self.match_loudness.setVisible(isinstance(self._chosen, RecordingSet))

@@ -1,12 +1,14 @@
 """Shows the limit and the headroom before anyone listens, with remedies if it is too little."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from tuner.app.planning import SessionPlan
 from tuner.app.safeguards import Safeguards
+from tuner.app.station.agreements import UnagreedError
 from tuner.app.station.connection import today
 from tuner.errors import TunerError
 from tuner.gui.common.fields import Number
@@ -21,6 +23,8 @@ class LevelsCard(Card):
     changed = Signal()
     clearing_asked = Signal(object)
     """This signal asks to clear the presses of "Too loud" that are shown, and carries them."""
+    review_asked = Signal(object)
+    """This signal asks to review a processor's code, and carries its device file if known."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,7 +49,10 @@ class LevelsCard(Card):
         self._heading = Label("Levels", "heading", wrap=True)
         self.uncalibrated = Label("Not calibrated", "badge")
         heading = row((self._heading, 1), self.uncalibrated)
-        self.add(heading, self._kept_limit, self.facts, self.refusal, self._remedies)
+        self._device_file: Path | None = None
+        self.review = Button("Review its code…", lambda: self.review_asked.emit(self._device_file))
+        refusal = self.refusal, row(self.review, None)
+        self.add(heading, self._kept_limit, self.facts, *refusal, self._remedies)
         self.forget()
 
         self.tone_alone.clicked.connect(self.changed)
@@ -59,6 +66,7 @@ class LevelsCard(Card):
         self.ceiling.show_value(DEFAULT_CEILING_DB_SPL + 5)
         self._remedies.hide()
         self._kept_limit.hide()
+        self.review.hide()
         self.uncalibrated.hide()
 
     def precautions(self, intolerant: bool) -> Precautions:
@@ -73,6 +81,7 @@ class LevelsCard(Card):
         self.facts.list_out(["Measuring the sound…"])
         self.uncalibrated.hide()
         self.refusal.hide()
+        self.review.hide()
 
     def show_plans(self, plans: Sequence[SessionPlan]) -> None:
         """Show the levels of the session with the least headroom. Goals show their refusals."""
@@ -84,6 +93,9 @@ class LevelsCard(Card):
         ]
         self.facts.list_out([] if possible else ["Nothing can be played yet."])
         self.refusal.setVisible(not possible and plans[0].setup.visit is None)
+        unagreed = [each.conditions for each in plans if isinstance(each.conditions, UnagreedError)]
+        self._device_file = unagreed[0].device_file if unagreed else None
+        self.review.setVisible(bool(unagreed))
         if not possible:
             self.refusal.setText(f"{plans[0].conditions}.")
             return

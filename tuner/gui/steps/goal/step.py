@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from threading import Event
 
 from PySide6.QtGui import QShowEvent
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from tuner.app.library.catalogue import Library
 from tuner.app.planning import SessionPlan, visit_setup
 from tuner.app.preview import preview
-from tuner.gui.common import dialogs
+from tuner.gui.common import agreement, dialogs
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.session_controller import SessionController
@@ -65,6 +66,7 @@ class GoalStep(QWidget):
         self.before.needs.changed.connect(self._offer)
         self.levels.changed.connect(self._plan_again)
         self.levels.clearing_asked.connect(self._clear_too_loud)
+        self.levels.review_asked.connect(self._review_code)
         self.forget_choices()
 
     def setup(self) -> Setup:
@@ -154,6 +156,13 @@ class GoalStep(QWidget):
             setup, patient = self._setup_for(goals), self._current.patient
             audio_output = self._controller.audio_output
             self.playing.play(partial(preview, setup, audio_output, self._store, patient))
+
+    def _review_code(self, device_file: Path | None) -> None:
+        ask = partial(dialogs.Files(self).to_open, "Find the device file", "TOML files (*.toml)")
+        if path := device_file or ask():
+            with self._notice.catching():
+                agreement.add_device(self, self._library, path)
+            self._offer()
 
     def _clear_too_loud(self, presses: tuple[Press, ...]) -> None:
         text = "New sessions may then play sounds as loud as the one that this patient refused."
