@@ -22,9 +22,10 @@ from tests.app.helpers import (
 from tests.measuring import loudest_125_ms_db
 from tuner.app.exporting import formats
 from tuner.app.library.catalogue import Library
-from tuner.app.planning import recordings_setup
+from tuner.app.planning import equally_loud, recordings_setup
 from tuner.app.running.runner import Runner
 from tuner.app.running.tryout import Tried
+from tuner.app.stimuli import stimuli_of
 from tuner.devices.recording_set import index_of, option_of
 from tuner.errors import InputError
 from tuner.session.trial import Role
@@ -167,3 +168,20 @@ def test_a_column_of_text_is_a_choice_unless_it_is_a_remark(added):
 def test_a_faulty_table_is_refused_with_the_cause(added, lines, message):
     with pytest.raises(InputError, match=message):
         added(lines)
+
+
+def test_recordings_are_brought_into_step_and_may_be_made_equally_loud(store, tmp_path):
+    sound = np.random.default_rng(0).normal(0, 0.05, 24_000)
+    late = np.pad(sound, (4800, 0))  # This is 300 ms.
+    for name, samples in {"a": late, "b": sound / 2, "c": late[:24_000]}.items():
+        soundfile.write(tmp_path / f"{name}.wav", samples, 16_000, "FLOAT")
+    (tmp_path / "table.csv").write_text("file,excerpt\na.wav,1\nb.wav,1\nc.wav,1")
+    (library := Library(store.library_store)).add_recordings(tmp_path / "table.csv", GO)
+    plain = recordings_setup(HEARING, *library.recording_sets().values(), 0, amplified=False)
+    for setup, share in ((plain, 0.5), (equally_loud(plain), 1)):
+        stimuli = stimuli_of(setup, store.library_store)
+        a, b, c = (stimuli.pressure(option_of(i), setup.compared.start, 0) for i in range(3))
+        assert len(a) == len(b) == len(c) == 1.2 * 48_000
+        for same in (b / share, c):
+            assert np.std(same - a) < 0.02 * np.std(a)
+    assert equally_loud(plain).topic.key != plain.topic.key

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from tests.audio.processors.devices import written
 from tests.measuring import gain_error_db, loudest_125_ms_db
 from tuner.hearing.levels import speech_shaped_noise
 
@@ -72,6 +73,22 @@ def test_render_writes_the_prescribed_gain_plus_the_setting(tuner):
     for ear, heard in zip(("left", "right"), soundfile.read("out.wav")[0].T, strict=True):
         wanted_db = [row["50"] + 3 * (int(hz) <= 500) for hz, row in gains[ear].items()]
         assert np.abs(gain_error_db(source, heard, wanted_db)).max() < 1
+
+
+def test_a_devices_code_runs_only_with_trust(tuner, tmp_path):
+    source = """def process(samples, rate, setting):
+    open("ran", "w").close()
+    return samples * 10 ** (setting["gain"] / 20) / {"Whole": 1, "Tenth": 10}[setting["part"]]"""
+    part = '[[controls]]\nname = "part"\nchoices = ["Whole", "Tenth"]'
+    written(tmp_path, source, keys="amplifies = true", more=part)
+    render = "render noise.wav out.wav --audiogram by-ear.csv --device own.toml"
+    for line in (render, "simulate --device own.toml"):
+        assert "--trust" in tuner(line).stderr
+    assert "Whole or Tenth" in tuner("simulate --device own.toml --trust --ideal part=3").stderr
+    assert not (tmp_path / "ran").exists()
+    assert tuner(f"{render} --trust --set gain=6 --set PART=tenth").returncode == 0
+    level_db_spl = 10 * np.log10(np.mean(soundfile.read("out.wav")[0] ** 2)) + 120
+    assert level_db_spl == pytest.approx(65 + 6 - 20, abs=0.3)
 
 
 def test_render_limits_and_says_so(tuner):

@@ -72,9 +72,9 @@ def test_a_real_patients_code_is_refused(simulate):
     [
         ("--apply", "give --data too"),
         ("--which 3", "give --audiogram too"),
-        ("--ideal bass", "as in bass=4"),
-        ("--ideal bass=nan", "as in bass=4"),
-        ("--goal sharp --ideal volume=3", "no control 'volume' to want: use bass, treble"),
+        ("--ideal bass", "from -12 to 12"),
+        ("--ideal bass=nan", "from -12 to 12"),
+        ("--goal sharp --ideal volume=3", "no control 'volume': the controls are bass, treble"),
     ],
 )
 def test_a_flag_that_cannot_be_followed_is_refused(simulate, flags, message):

@@ -16,7 +16,7 @@ from tuner.session.setup import AidSetup
 from tuner.simulation.demo_clinic import open_demo_clinic
 
 ROOT = Path(__file__).parents[2]
-DOCS_DEVICE, _ = re.findall(
+DOCS_DEVICE, *_ = re.findall(
     r"```toml\n(.*?)```", (ROOT / "docs/devices.md").read_text("utf-8"), re.S
 )
 SIX_BANDS = (ROOT / "benchmarks/six-bands.toml").read_text("utf-8")

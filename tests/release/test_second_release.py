@@ -12,6 +12,7 @@ from tuner.app.history import SafeguardsReader, visit_now
 from tuner.app.library.catalogue import Library
 from tuner.app.population import clinic
 from tuner.app.running.runner import Runner
+from tuner.app.station.agreements import DeviceFile
 from tuner.app.station.settings import Station
 from tuner.audio.stimuli.sounds import SoundKind
 from tuner.devices.device import load_device
@@ -241,7 +242,7 @@ def test_the_station_keeps_its_settings(second_release, said):
 
 def test_the_clinics_own_files_load(store, second_release, said):
     own, library = second_release / "own", Library(store.library_store)
-    library.add_device(own / "tilt.toml")
+    library.add_device(DeviceFile.read(own / "tilt.toml"))
     library.add_sound(SoundKind.MUSIC, [own / "buzz.flac"], GO)
     library.add_goal(own / "workshop.toml")
     library.languages.add(own / "wording.toml")
@@ -253,7 +254,7 @@ def test_the_clinics_own_files_load(store, second_release, said):
 
 
 def test_the_population_export_can_be_imported(store, second_release, said):
-    Library(store.library_store).add_device(second_release / "own" / "tilt.toml")
+    Library(store.library_store).add_device(DeviceFile.read(second_release / "own" / "tilt.toml"))
     topic = clinic.import_population(store, second_release / "population.json", GO)
     assert topic.key == said["topic"]
     people = clinic.TrainingSet.of(store, topic).origin.imported_people

@@ -11,6 +11,7 @@ from tests.app.helpers import GO, ScriptedPlayer, prefer_nearer, report_of, warn
 from tuner.app.library.catalogue import Library
 from tuner.app.population import clinic
 from tuner.app.running.runner import Runner
+from tuner.app.station.agreements import DeviceFile
 from tuner.app.station.settings import Station
 from tuner.devices.device import load_device
 from tuner.errors import StoreError
@@ -118,7 +119,7 @@ def test_the_population_has_the_same_members(old_store, facts):
 
 
 def test_the_population_export_can_be_imported(store, release, facts):
-    Library(store.library_store).add_device(release / "own" / "tilt.toml")
+    Library(store.library_store).add_device(DeviceFile.read(release / "own" / "tilt.toml"))
     topic = clinic.import_population(store, release / "population.json", GO)
     assert topic.key == facts["topic"]
     assert clinic.TrainingSet.of(store, topic).origin.imported_people == 10

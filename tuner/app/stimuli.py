@@ -5,18 +5,27 @@ from functools import lru_cache, partial
 from pydantic import TypeAdapter
 
 from tuner.app.kinds import kind_of
+from tuner.app.station.agreements import agreed_code, processor_of
+from tuner.audio.stimuli.aid import AidStimuli
 from tuner.audio.stimuli.protocol import Stimuli
 from tuner.audio.stimuli.sounds import bundled_clips
 from tuner.session.material import Material
-from tuner.session.setup import Compared, Setup
+from tuner.session.setup import AidSetup, Compared, Setup
 from tuner.storage.library import LibraryStore
 
 _COMPARED: TypeAdapter[Compared] = TypeAdapter(Compared)
 
 
 def stimuli_of(setup: Setup, library_store: LibraryStore | None) -> Stimuli:
-    """Give a setup's stimuli. The latest are cached, as measuring the excerpts takes a second."""
-    needed = None if setup.clips <= bundled_clips().keys() else library_store
+    """Give a setup's stimuli. The latest are cached, as measuring the excerpts takes a second.
+
+    A device's processor is refused unless the store's station has agreed to run it.
+    """
+    is_bundled = setup.clips <= bundled_clips().keys()
+    if isinstance(setup.compared, AidSetup) and (processor := setup.compared.device.processor):
+        agreed_code(processor, library_store and library_store.folder)
+        is_bundled = False
+    needed = None if is_bundled else library_store
     return _stimuli(setup.compared.model_dump_json(), setup.material, needed)
 
 
@@ -30,4 +39,7 @@ def read_clip(library_store: LibraryStore | None, clip: str) -> bytes:
 def _stimuli(compared_json: str, material: Material, library_store: LibraryStore | None) -> Stimuli:
     read = partial(read_clip, library_store)
     compared = _COMPARED.validate_json(compared_json)
+    if isinstance(compared, AidSetup) and compared.device.processor:
+        processor = processor_of(compared.device, library_store and library_store.folder)
+        return AidStimuli(compared, material, read, processor)
     return kind_of(compared.subject).stimuli(compared, material, read)

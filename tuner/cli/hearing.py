@@ -6,9 +6,17 @@ from typing import Annotated
 
 import typer
 
-from tuner.cli.options import CouplingName, Json, Rule, role_and_heading
+from tuner.cli.options import (
+    CouplingName,
+    Json,
+    Rule,
+    Trust,
+    control_and_value,
+    require_trust,
+    role_and_heading,
+)
 from tuner.cli.printing import print_json, print_table, remark
-from tuner.devices.device import DEFAULT_DEVICE, Device, Setting, load_device
+from tuner.devices.device import DEFAULT_DEVICE, Device, Setting
 from tuner.errors import InputError, naming
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.fit import EarMode, Fit, default_mode
@@ -17,7 +25,7 @@ from tuner.hearing.audiology.prescriptions import DEFAULT_RULE, Prescription
 from tuner.hearing.audiology.present_gains import Cell
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
-from tuner.hearing.levels import at_level
+from tuner.hearing.levels import Samples, at_level
 from tuner.readers.audiograms.file import read_audiogram
 from tuner.readers.audiograms.listing import ImportedAudiogram
 from tuner.readers.files import write_bytes
@@ -25,10 +33,11 @@ from tuner.readers.gains.file import read_gains
 from tuner.readers.gains.labels import quantity_in
 from tuner.readers.gains.readings import ImportedGains
 from tuner.readers.tables.mapping import Corrections, Meaning, Role
-from tuner.readers.tables.rows import number, tidy
+from tuner.readers.tables.rows import tidy
 from tuner.reports.aid.gain_tables import by_frequency
 from tuner.reports.file_previews import AUDIOGRAM_KEY, audiogram_rows, gain_rows
 from tuner.reports.phrases import plain
+from tuner.validation import revised
 
 Which = Annotated[
     str, typer.Option(metavar="TEXT", help="The code, the date or both, if the file holds several.")
@@ -173,17 +182,21 @@ def render(
     column: AudiogramColumns = None,
     rule: Rule = DEFAULT_RULE,
     coupling: CouplingName = None,
+    device_name: Annotated[str, typer.Option("--device", metavar="NAME|FILE")] = DEFAULT_DEVICE,
+    trust: Trust = False,
     changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="CONTROL=DB", help="Such as bass=3.")
+        list[str] | None, typer.Option("--set", metavar="CONTROL=VALUE", help="Such as bass=3.")
     ] = None,
     input_db_spl: Annotated[float, typer.Option(min=0, max=140, callback=_a_number)] = 65,
     full_scale_db_spl: Annotated[float, typer.Option(min=0, max=200, callback=_a_number)] = 120,
     limit_db_spl: Annotated[float, typer.Option(min=0, max=200, callback=_a_number)] = 100,
 ) -> None:
     """Write what the patient would hear of IN, limited, as a stereo float WAV."""
+    from tuner.app.station.agreements import DeviceFile
     from tuner.readers.sounds import read_sound, wav_bytes
 
-    device = load_device(DEFAULT_DEVICE)
+    file = DeviceFile.read(device_name)
+    require_trust(device := file.device, trust)
     setting = _setting(device, changes or [])
     prescription = Prescription.named(rule)
     imported = read_for_fitting(audiogram, which, corrections_from(measure, column))
@@ -192,12 +205,18 @@ def render(
         start = Fit.prescribed(loss, prescription, couplings=dict.fromkeys(Ear, coupling))
         if not start.tables:
             raise InputError("both ears are too deaf or untested to be aided safely")
-    fit = device.applied(start, dict.fromkeys(Ear, setting))
+    if device.processor and device.processor.amplifies:
+        start = start.without_gain()
+    features = start.features.with_controls({name: setting[name] for name in device.features})
+    fit = revised(device.applied(start, dict.fromkeys(Ear, setting)), features=features)
     output = OutputStage(
         full_scale_db_spl=dict.fromkeys(Ear, full_scale_db_spl),
         limits=dict.fromkeys(Ear, Limit.at(limit_db_spl)),
     )
-    sound = output.deliver(aid.process(at_level(read_sound(source), input_db_spl), fit))
+    direct = at_level(read_sound(source), input_db_spl)
+    with file.trusted():
+        processed = _processed(direct, device, setting, fit)
+    sound = output.deliver(aid.process(processed, fit, direct=direct))
     write_bytes(target, wav_bytes(sound.samples))
     remark(*notes_on(imported))
     for ear, meter in sound.readings.items():
@@ -207,19 +226,23 @@ def render(
             remark(f"The limiter took up to {meter.limited_db:.1f} dB off the {ear} ear.")
 
 
+def _processed(sound: Samples, device: Device, setting: Setting, fit: Fit) -> Samples:
+    from tuner.app.station.agreements import processor_of
+    from tuner.audio.stimuli.features import aid_features
+    from tuner.audio.stimuli.sounds import Scene, unprocessed
+
+    if not device.processor and device.parameters == device.features:
+        return aid_features(Scene(sound), fit.features.by_control)
+    processor = processor_of(device, None) if device.processor else unprocessed
+    return processor(Scene(sound), {name: setting[name] for name in device.parameters})
+
+
 def _setting(device: Device, changes: list[str]) -> Setting:
-    setting, controls = device.start, {control.name: control for control in device.controls}
+    setting = device.start
     for change in changes:
-        name, _, text = change.lower().partition("=")
-        control, value = controls.get(name.strip()), number(tidy(text))
-        if control is None:
-            raise InputError(f"--set {change}: the controls are {', '.join(controls)}")
-        if value is None or not control.minimum <= value <= control.maximum:
-            raise InputError(
-                f"--set {change}: give {control.name} a number from {control.minimum:g} "
-                f"to {control.maximum:g}"
-            )
-        setting[control.name] = value
+        with naming(f"--set {change}"):
+            control, value = control_and_value(change, device.controls)
+            setting[control.name] = control.value(value)
     return setting
 
 

@@ -6,15 +6,17 @@ from typing import Annotated
 
 import typer
 
+from tuner.devices.control import Control
 from tuner.devices.device import Device
+from tuner.devices.options import Value
 from tuner.errors import InputError
 from tuner.hearing.audiology.coupling import Coupling
+from tuner.readers.tables.rows import number, tidy
 
 Data = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder of the records.", readable=False)
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-DeviceName = Annotated[str, typer.Option(metavar="NAME|FILE")]
 Trust = Annotated[bool, typer.Option("--trust", help="Run the code that the device file names.")]
 Rule = Annotated[str, typer.Option(help="nal-rp, nal-r, camfit-linear or fig6.")]
 CouplingName = Annotated[
@@ -45,6 +47,17 @@ def require_trust(device: Device, trust: bool) -> None:
             f"The device {device.name} runs the code of {device.processor.name}, which can do "
             "anything that you can: read it, and give --trust if you trust it"
         )
+
+
+def control_and_value(option: str, controls: Sequence[Control]) -> tuple[Control, Value]:
+    """Reads ``bass=3`` or ``rule=wiener``, in any letter case. A number may be out of range."""
+    name, _, text = map(str.strip, option.partition("="))
+    named = {each.name.lower(): each for each in controls} | {each.name: each for each in controls}
+    if (control := named.get(name) or named.get(name.lower())) is None:
+        names = ", ".join(dict.fromkeys(each.name for each in controls))
+        raise InputError(f"there is no control {name!r}: the controls are {names}")
+    value = None if control.choices else number(tidy(text))
+    return control, control.value(text) if value is None else value
 
 
 def listed(text: str | None) -> list[str]:

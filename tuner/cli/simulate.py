@@ -15,13 +15,12 @@ from tuner.cli.hearing import (
     notes_on,
     read_for_fitting,
 )
-from tuner.cli.options import CouplingName, Data, Json
+from tuner.cli.options import CouplingName, Data, Json, Trust, control_and_value, require_trust
 from tuner.cli.printing import print_json, print_table, remark
 from tuner.cli.sessions import write_export
-from tuner.devices.device import DEFAULT_DEVICE, Setting, load_device
+from tuner.devices.device import DEFAULT_DEVICE, Device, Setting
 from tuner.errors import InputError, naming
 from tuner.readers.tables.mapping import Corrections
-from tuner.readers.tables.rows import number, tidy
 
 if TYPE_CHECKING:
     from tuner.reports.report import Report
@@ -42,6 +41,7 @@ def simulate(
     seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, metavar="N", show_default=True)] = 0,
     listener: ListenerKind = ListenerKind.TYPICAL,
     device: Annotated[str, typer.Option(metavar="NAME|FILE")] = DEFAULT_DEVICE,
+    trust: Trust = False,
     goal: Annotated[
         list[str] | None, typer.Option(metavar="NAME|FILE", help="Repeat it to queue several.")
     ] = None,
@@ -55,7 +55,7 @@ def simulate(
         bool, typer.Option("--calibrated", help="Use a nominal calibration.")
     ] = False,
     ideal: Annotated[
-        list[str] | None, typer.Option(metavar="CONTROL=DB", help="The change that they want.")
+        list[str] | None, typer.Option(metavar="CONTROL=VALUE", help="What they want.")
     ] = None,
     code: Annotated[
         str, typer.Option("--patient", metavar="CODE", help="The same patient comes back.")
@@ -70,6 +70,7 @@ def simulate(
     """Run a whole visit with a simulated listener. It is stored only if --data is given."""
     from tuner.app.history import visit_now
     from tuner.app.library.catalogue import Library
+    from tuner.app.station.agreements import DeviceFile
     from tuner.audio.playback.player import SilentPlayer
     from tuner.audio.playback.portaudio import DevicePlayer
     from tuner.hearing.audiology.audiogram import Ear
@@ -91,9 +92,14 @@ def simulate(
         raise InputError("--which chooses within a file: give --audiogram too, or --gains")
     if (measure or column) and not audiogram:
         raise InputError("--measure and --column describe an audiogram: give --audiogram too")
-    wanted, tuned = _wanted(ideal or []), load_device(device)
+    file = DeviceFile.read(device)
+    require_trust(file.device, trust)
     player = DevicePlayer(worn=False) if play else SilentPlayer()
-    with tempfile.TemporaryDirectory() as scratch, Store(data or Path(scratch)) as store:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Store(data or Path(scratch)) as store,
+        file.trusted(),
+    ):
         hearing = HEARING
         if known := simulated_patient(store, code or usual_code(seed)):
             afresh = revised(HEARING, fittings=known.hearing.fittings).measured({})
@@ -101,11 +107,14 @@ def simulate(
         hearing = _with_files(hearing, audiogram, which, corrections_from(measure, column), gains)
         if coupling:
             hearing = revised(hearing, chosen_couplings=dict.fromkeys(Ear, coupling))
-        if goal:
-            goals = list(map(Library(store.library_store).goal, goal))
+        goals = list(map(Library(store.library_store).goal, goal or ()))
+        for each in goals:
+            require_trust(each.device, trust)
+        wanted = _wanted(ideal or [], [each.device for each in goals] or [file.device])
+        if goals:
             patient = SimulatedPatient.on_visit(listener, seed, goals, hearing=hearing)
         else:
-            patient = SimulatedPatient.of(listener, seed, device=tuned, hearing=hearing)
+            patient = SimulatedPatient.of(listener, seed, device=file.device, hearing=hearing)
         patient = patient.wanting(wanted) if wanted else patient
         visit = visit_now(store, patient.visit(store, player, code, calibrated))
         if apply:
@@ -115,14 +124,15 @@ def simulate(
     _print_visit(visit, as_json)
 
 
-def _wanted(options: list[str]) -> Setting:
+def _wanted(options: list[str], devices: list[Device]) -> Setting:
+    """A listener may want a number that lies some way outside its control's range."""
     wanted: Setting = {}
     for option in options:
-        name, _, text = option.partition("=")
-        value = number(tidy(text))
-        if value is None or not abs(value) <= _MOST_WANTED:
-            raise InputError(f"--ideal {option}: give a control and a number, as in bass=4")
-        wanted[name.strip()] = value
+        with naming(f"--ideal {option}"):
+            control, value = control_and_value(option, [c for d in devices for c in d.controls])
+            if not isinstance(value, str) and not abs(value) <= _MOST_WANTED:
+                control.value(value)
+            wanted[control.name] = value
     return wanted
 
 
@@ -167,12 +177,15 @@ def _print_visit(visit: "VisitReport", as_json: bool) -> None:
 
 def _as_object(outcome: "Report") -> dict[str, object]:
     from tuner.session.events import Played
+    from tuner.session.setup import AidSetup
 
     session, visit = outcome.session, outcome.setup.visit
+    processor = AidSetup.of(outcome.setup).device.processor
     return {
         "session": outcome.stored.id,
         "goal": visit and visit.goal.name,
         "simulated": True,
+        "processor": processor and processor.model_dump(include={"name", "digest"}),
         "verdict": outcome.result.verdict,
         **outcome.result.estimate.model_dump(include={"setting", "interval"}),
         "answers": len(session.learned),

@@ -39,7 +39,7 @@ _IDENTITY: dict[str, Any] = {
     "name": True,
     "controls": {"__all__": _CONTROL_IDENTITY},
     "percepts": {"__all__": {"name", "weights", "jnd"}},
-    "processor": {"amplifies", "digest"},
+    "processor": {"amplifies", "match_loudness", "digest"},
 }
 
 

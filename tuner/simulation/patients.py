@@ -163,11 +163,6 @@ class SimulatedPatient:
 
     def wanting(self, ideal: Setting) -> Self:
         """Give this patient one wish: for this change from the start of each goal."""
-        goals = self.setup.visit.later_goals if self.setup.visit else ()
-        devices = [AidSetup.of(self.setup).device, *(goal.device for goal in goals)]
-        names = dict.fromkeys(name for device in devices for name in device.names)
-        if unknown := [name for name in ideal if name not in names]:
-            raise InputError(f"There is no control {unknown[0]!r} to want: use {', '.join(names)}")
         for listener in (self.listener, *self.later_listeners):
             if isinstance(listener, CohortListener):
                 listener.want(ideal)

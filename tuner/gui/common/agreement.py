@@ -32,6 +32,8 @@ def _agrees(parent: QWidget, file: DeviceFile) -> bool:
     code.setStyleSheet(f"font-family: '{family}'; font-size: 10pt")
     code.setFixedSize(*_CODE_SIZE)
     refuse = Button("Cancel", dialog.reject)
-    with dialog.holding(warning, code, row(None, refuse, Button("Agree", dialog.accept, "primary"))):
+    with dialog.holding(
+        warning, code, row(None, refuse, Button("Agree", dialog.accept, "primary"))
+    ):
         refuse.setFocus()
         return bool(dialog.exec())

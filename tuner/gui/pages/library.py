@@ -8,7 +8,7 @@ from threading import Event
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QListWidget, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from tuner.app.library.catalogue import EntryKind, Library, example_devices, example_recordings
 from tuner.app.library.goals import bundled_goal_files
@@ -82,7 +82,7 @@ class LibraryPage(QWidget):
         self.play = Button("Play, softly", self._play)
         self.playing = NowPlaying(controller)
         self.add_device = Button("Add…", self._add_device)
-        self.save_example = Button("Save an example")
+        self.save_example = QPushButton("Save an example")
         self.save_example.setMenu(examples := QMenu(self))
         for title, files in example_devices().items():
             examples.addAction(title, partial(self._copy_example, *files))
@@ -98,7 +98,7 @@ class LibraryPage(QWidget):
         self.add_device.setAccessibleName("Add a device")
         self.add_recordings.setAccessibleName("Add a recording set")
         self.add_wording.setAccessibleName("Add a language")
-        buttons = {
+        buttons: dict[EntryKind, list[QPushButton]] = {
             EntryKind.GOAL: [self.add_goal, self.save_goal],
             EntryKind.DEVICE: [self.add_device, self.save_example],
             EntryKind.RECORDINGS: [self.add_recordings, self.add_example],
@@ -214,7 +214,7 @@ class LibraryCard(Card):
     """Lists one kind of entry."""
 
     def __init__(
-        self, kind: EntryKind, remove: Callable[[EntryKind, str], None], *buttons: Button
+        self, kind: EntryKind, remove: Callable[[EntryKind, str], None], *buttons: QPushButton
     ) -> None:
         super().__init__()
         title, hint = _ABOUT[kind]
