@@ -171,7 +171,7 @@ def test_a_faulty_table_is_refused_with_the_cause(added, lines, message):
 
 
 def test_recordings_are_brought_into_step_and_may_be_made_equally_loud(store, tmp_path):
-    sound = np.random.default_rng(0).normal(0, 0.05, 24_000)
+    sound = np.diff(np.random.default_rng(0).normal(0, 0.05, 24_001))  # It has no infrasound.
     late = np.pad(sound, (4800, 0))  # This is 300 ms.
     for name, samples in {"a": late, "b": sound / 2, "c": late[:24_000]}.items():
         soundfile.write(tmp_path / f"{name}.wav", samples, 16_000, "FLOAT")

@@ -15,7 +15,7 @@ from tuner.app.population.clinic import TrainingSet
 from tuner.app.safeguards import Safeguards
 from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.connection import Connection
-from tuner.app.stimuli import stimuli_of
+from tuner.app.stimuli import require_agreed, stimuli_of
 from tuner.audio.stimuli.protocol import Stimuli
 from tuner.audio.stimuli.sounds import bundled_materials
 from tuner.devices.device import DEFAULT_DEVICE, Device, load_device
@@ -215,6 +215,7 @@ class SessionPlan:
             connection = audio_output.connect()
             if connection.fault:
                 raise AudioError(connection.fault)
+            require_agreed(setup, store.library_store)
             setup = from_safe_start(setup, safeguards)
             stimuli = stimuli_of(setup, store.library_store)
             planned = conditions(stimuli, setup, connection, safeguards)

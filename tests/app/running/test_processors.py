@@ -80,7 +80,7 @@ def test_code_runs_only_as_it_was_agreed_to_and_only_on_that_station(store, play
     with pytest.raises(ProcessorError, match="has changed"):
         answer(runner, 0)
     with pytest.raises(ProcessorError, match="has changed"):
-        Runner.reopen(store, session_id, player)
+        started(store, player, file.device)
     assert changed.device.identity != file.device.identity
 
     written(lab, FAULTY)

@@ -93,6 +93,22 @@ def test_each_settings_delay_is_removed_and_printing_does_no_harm(scene, tmp_pat
         assert np.allclose(heard, scene.mixture * 10 ** (gain_db / 20), rtol=1e-4, atol=0.01)
 
 
+def test_a_function_imports_the_modules_beside_it_that_were_agreed_to(scene, tmp_path):
+    files = {"parts/__init__.py": "from .a import X", "parts/a.py": "from plain.b import X"}
+    files |= {"plain/b.py": "X = 0.5", "wave/notes.py": "", "hidden.py": "X = 1"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    source = """import parts
+from wave import Error
+def process(samples, rate, setting):
+    return samples * (__import__("hidden") if setting["gain"] else parts).X"""
+    processor = agreed(written(tmp_path, source), tmp_path)
+    assert np.allclose(processor(scene, {"gain": 0}), scene.mixture / 2, atol=0.01)
+    with pytest.raises(ProcessorError, match="No module named 'hidden'"):
+        processor(scene, {"gain": 1})
+
+
 def test_matching_makes_a_setting_as_loud_as_the_start(tmp_path):
     source = """def process(samples, rate, setting):
     return samples[:: -1 if setting["gain"] else 1] * 3 * 10 ** (setting["gain"] / 20)"""

@@ -13,7 +13,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from queue import SimpleQueue
@@ -39,8 +39,13 @@ class _LocalModules:
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if (path := self._paths.get(name)) is None:
             return None
-        if path.is_dir():
-            return ModuleSpec(name, None, is_package=True)
+        if path.is_dir():  # As in any script, a plain folder gives way to an installed package.
+            is_installed = name in sys.stdlib_module_names or PathFinder.find_spec(name)
+            return (
+                None
+                if is_installed and "." not in name
+                else ModuleSpec(name, None, is_package=True)
+            )
         loader = _FromSource(name, str(path)) if path.suffix == ".py" else None
         spec = spec_from_file_location(name, path, loader=loader)
         if spec and spec.submodule_search_locations:

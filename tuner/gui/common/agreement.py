@@ -21,7 +21,7 @@ def add_device(parent: QWidget, library: Library, path: Path) -> None:
 
 def _agrees(parent: QWidget, file: DeviceFile) -> bool:
     """Enter and Escape both refuse, so that a slip runs nothing."""
-    dialog = dialogs.Dialog(parent, f"Run the code of “{file.device.title}”?")
+    dialog = dialogs.Dialog(parent, "Run this device’s code?")
     warning = dialog.paragraph(
         "It can do anything that you can on this computer, such as read patients’ records. "
         "Agree only if you trust its author."

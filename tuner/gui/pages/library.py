@@ -84,8 +84,8 @@ class LibraryPage(QWidget):
         self.add_device = Button("Add…", self._add_device)
         self.save_example = QPushButton("Save an example")
         self.save_example.setMenu(examples := QMenu(self))
-        for title, files in example_devices().items():
-            examples.addAction(title, partial(self._copy_example, *files))
+        for shown, files in example_devices().items():
+            examples.addAction(shown, partial(self._copy_example, *files))
         self.add_recordings = Button("Add…", self._ask_for_recordings)
         self.add_example = Button("Add the example", partial(self._add_set, example_recordings()))
         self.add_sound = {
@@ -120,7 +120,7 @@ class LibraryPage(QWidget):
         self.remarks.setAccessibleName("Remarks on the files just added")
         self.remarks.setFixedHeight(_REMARKS_HEIGHT)
         self.remarks.hide()
-        note = Label("Tuner keeps its own copy of what you add, with the records.", "muted")
+        note = Label("Tuner keeps its own copy of what you add, but not of code.", "muted")
         title = row(Label("Library", "title"), None, note)
         self.setLayout(column(title, self.remarks, (upper, 3), (lower, 2)))
 

@@ -43,9 +43,9 @@ class CustomForm(QWidget):
         self.criterion = Choices("Pairs (advanced)", _CRITERIA).shrinkable()
         self.population = Label(role="caption", wrap=True)
         self.preview = Button("Preview, softly", preview)
-        self.match_loudness = QCheckBox("Make the recordings equally loud")
-        asked = form(self.question, self.criterion)
-        fields = form(self.subject, self.level), self._pages, self.match_loudness, asked
+        self.match_loudness = QCheckBox("Make them equally loud")
+        asked = form(self.match_loudness, self.question, self.criterion)
+        fields = form(self.subject, self.level), self._pages, asked
         self.setLayout(column(*fields, row((self.population, 1), self.preview), None, spacing=6))
         self.match_loudness.clicked.connect(self.changed)
         self.level.valueChanged.connect(self.changed)

@@ -28,7 +28,7 @@ from tuner.session.visits.goal import MOST_GOALS, Goal
 from tuner.storage.store import Store
 from tuner.validation import revised
 
-_TOGGLES_WIDTH = 280
+_TOGGLES_WIDTH = 268
 _CUSTOM = ""
 """A custom session's plan is kept under this name, which no goal can have."""
 
