@@ -27,7 +27,7 @@ _GRACE_S = 2
 class _FromSource(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         """Compile the text that was agreed to, and never use a cached compilation."""
-        return self.source_to_code(self.get_data(self.path), self.path)
+        return self.source_to_code(self.get_data(self.get_filename(fullname)), self.path)
 
 
 class _LocalModules:

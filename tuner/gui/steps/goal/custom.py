@@ -10,7 +10,7 @@ from tuner.app.planning import equally_loud
 from tuner.devices.device import Device
 from tuner.devices.recording_set import RecordingSet
 from tuner.gui.common.fields import Choices, Number, form
-from tuner.gui.common.widgets import Button, Label, Pages, column, row
+from tuner.gui.common.widgets import Button, Label, Pages, column, panel, row
 from tuner.gui.kinds.widgets import WIDGETS, SubjectChoices
 from tuner.hearing.audiology.gain_table import INPUT_LEVELS_DB_SPL
 from tuner.session.material import USUAL_INPUT_DB_SPL
@@ -44,8 +44,9 @@ class CustomForm(QWidget):
         self.population = Label(role="caption", wrap=True)
         self.preview = Button("Preview, softly", preview)
         self.match_loudness = QCheckBox("Make them equally loud")
-        asked = form(self.match_loudness, self.question, self.criterion)
-        fields = form(self.subject, self.level), self._pages, asked
+        self._for_recordings = panel(column(form(self.match_loudness)))
+        asked = form(self.question, self.criterion)
+        fields = form(self.subject, self.level), self._pages, self._for_recordings, asked
         self.setLayout(column(*fields, row((self.population, 1), self.preview), None, spacing=6))
         self.match_loudness.clicked.connect(self.changed)
         self.level.valueChanged.connect(self.changed)
@@ -87,4 +88,4 @@ class CustomForm(QWidget):
     def _show_choices(self) -> None:
         self.choices.offer(self._chosen, self._library)
         self._pages.setCurrentWidget(self.choices)
-        self.match_loudness.setVisible(isinstance(self._chosen, RecordingSet))
+        self._for_recordings.setVisible(isinstance(self._chosen, RecordingSet))
