@@ -24,6 +24,9 @@ from tuner.readers.sounds import decoded
 from tuner.session.material import Material
 from tuner.session.setup import Conditions, RecordingsSetup, Setup, Untuned
 
+_PHASE_FRAMES = 12
+"""A shift of up to this quarter of a millisecond is a filter's phase, and nobody hears it."""
+
 
 class RecordingStimuli:
     """These are the ``Stimuli`` of a recording set.
@@ -102,6 +105,7 @@ class RecordingStimuli:
         spans = {}
         for index, sound in enumerate(map(self._clip, clips)):
             if (delay := delay_frames(sound, present)) is not None:
+                delay *= abs(delay) > _PHASE_FRAMES
                 spans[index] = (-delay, len(sound) - delay)
         stretches = [slice(None)] * len(clips)
         if spans:
