@@ -20,6 +20,7 @@ NOISE_FRAMES = 20 * RATE_HZ
 TAIL_FRAMES = RATE_HZ // 5
 VOICE_RATE_HZ = 22_050
 TABLES = 6
+SWELLS_HZ = (0.25, 1.3)
 TALKER_FACING_DB = 3
 
 CAR_DB = {20: -20, 40: -4, 80: 0, 125: 0, 250: -3, 500: -7, 1000: -11, 2000: -20, 8000: -42}
@@ -59,16 +60,35 @@ def clatter(
     return sound
 
 
-def restaurant(rng: np.random.Generator) -> Floats:
-    """Seat a different stretch of the babble at each of the tables around the listener."""
+def diners(rng: np.random.Generator) -> tuple[list[Floats], Floats]:
+    """Seat a different stretch of the babble at each table. Give their talk, and their dishes."""
     babble = read(resource("sounds", "babble.flac"))
     azimuths_deg = (np.arange(TABLES) + 0.5) * 360 / TABLES
     tables = [RESTAURANT.response(each, rng.uniform(2.5, 3.8), rng) for each in azimuths_deg]
-    diners = sum(
+    talk = [
         heard(np.roll(babble, place * len(babble) // TABLES), table)[RATE_HZ:][:NOISE_FRAMES]
         for place, table in enumerate(tables)
-    )
-    return scaled(diners, 0) + scaled(clatter(tables, 0.6, 10, rng), -14)
+    ]
+    return talk, scaled(clatter(tables, 0.6, 10, rng), -14)
+
+
+def restaurant(rng: np.random.Generator) -> Floats:
+    talk, dishes = diners(rng)
+    return scaled(sum(talk), 0) + dishes
+
+
+def swell(spread_db: float, rng: np.random.Generator) -> Floats:
+    """Return a gain that rises and falls at random, about as quickly as phrases do."""
+    bins_hz = fft.rfftfreq(NOISE_FRAMES, 1 / RATE_HZ)
+    phases = np.exp(2j * np.pi * rng.random(len(bins_hz)))
+    wander = fft.irfft(phases * ((bins_hz > SWELLS_HZ[0]) & (bins_hz < SWELLS_HZ[1])))
+    return amplitude(spread_db * wander / wander.std())[:, None]
+
+
+def lively(rng: np.random.Generator) -> Floats:
+    """Let each table of the restaurant, and the whole room, have lulls and bursts."""
+    talk, dishes = diners(rng)
+    return scaled(sum(each * swell(3, rng) for each in talk) * swell(1.8, rng), 0) + dishes
 
 
 def car(rng: np.random.Generator) -> Floats:
@@ -96,7 +116,13 @@ def main() -> None:
         sound = heard(sentence, ahead)[: len(sentence) + TAIL_FRAMES]
         save(sound, folder / "talker" / path.name, VOICE_RATE_HZ)
     for seed, (scene, rate_hz) in enumerate(
-        [(restaurant, VOICE_RATE_HZ), (car, VOICE_RATE_HZ), (kitchen, 24_000)], start=1
+        [
+            (restaurant, VOICE_RATE_HZ),
+            (car, VOICE_RATE_HZ),
+            (kitchen, 24_000),
+            (lively, VOICE_RATE_HZ),
+        ],
+        start=1,
     ):
         save(scene(np.random.default_rng(seed)), folder / f"{scene.__name__}.flac", rate_hz)
 

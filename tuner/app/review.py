@@ -13,7 +13,7 @@ from tuner.reports.aid.description import AidDescription
 from tuner.session import events as ev
 from tuner.session.state import Session, State
 from tuner.session.visits.recommendation import is_complaint
-from tuner.storage.fittings import Fitting, Origin
+from tuner.storage.fittings import Fitting, Origin, latest_features
 from tuner.storage.patient import Hearing, Patient
 from tuner.storage.store import Store, StoredSession
 from tuner.validation import revised
@@ -76,6 +76,7 @@ def apply(store: Store, session_id: str) -> Patient:
     fitting = Fitting(
         origin=Origin.OVERRIDE if overrides else Origin.SESSION,
         gains=fit.tables,
+        features=fit.features,
         programme=place.goal.name if place and own_programme else None,
         visit=visit.stored.visit,
         overrides=overrides,
@@ -88,7 +89,8 @@ def apply(store: Store, session_id: str) -> Patient:
 
 
 def is_present(fit: Fit, hearing: Hearing) -> bool:
-    return all(hearing.present_gains.get(ear) == table for ear, table in fit.tables.items())
+    has_gains = all(hearing.present_gains.get(ear) == table for ear, table in fit.tables.items())
+    return has_gains and fit.features == latest_features(hearing.fittings)
 
 
 def note(store: Store, session_id: str, noted: ev.Noted) -> StoredSession:

@@ -53,7 +53,9 @@ class ProgrammeAnswer:
     def remarks(self) -> list[str]:
         if self.same_as:
             return [f"The same as “{self.same_as.name}”."]
-        return [] if self.table else self.what_to_change
+        if table := self.table:
+            return [table.note] * bool(table.note)
+        return self.what_to_change
 
     @property
     def tone(self) -> Tone:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime, BaseModel, Field
 
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.features import Features
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.storage import strict
 from tuner.storage.binding import sqlite3
@@ -28,6 +29,8 @@ class Fitting(BaseModel, frozen=True):
     origin: Origin
     gains: dict[Ear, GainTable] = {}
     """This is the insertion gain. An ear that is not listed stays as it was."""
+    features: Features = Field(default=Features(), exclude_if=lambda each: each == Features())
+    """A measurement of gain says nothing about these, and leaves them as they were."""
     medium_only: tuple[Ear, ...] = ()
     """These ears' gains were given for 65 dB speech alone, and fill all three rows."""
     programme: str | None = None
@@ -57,6 +60,11 @@ def latest(fittings: Iterable[Fitting]) -> dict[Ear, Fitting]:
     """Give each ear's latest standing fitting, unless that ear follows the prescription."""
     by_ear = {ear: each for each in standing(fittings) for ear in each.gains}
     return {ear: each for ear, each in by_ear.items() if each.origin is not Origin.PRESCRIPTION}
+
+
+def latest_features(fittings: Iterable[Fitting]) -> Features:
+    said = [each.features for each in standing(fittings) if each.origin is not Origin.MEASURED]
+    return said[-1] if said else Features()
 
 
 def read(sql: sqlite3.Connection, patient_id: int) -> tuple[Fitting, ...]:

@@ -18,7 +18,7 @@ from tuner.hearing.audiology.prescriptions import DEFAULT_RULE, Prescription
 from tuner.hearing.audiology.present_gains import compressed
 from tuner.hearing.safety.fitting_range import USUAL_SII_LOSS, SiiLoss
 from tuner.session.limits.binding import Binding
-from tuner.storage.fittings import Fitting, Origin, latest
+from tuner.storage.fittings import Fitting, Origin, latest, latest_features
 from tuner.validation import revised
 
 LONGEST_CODE = 40
@@ -148,9 +148,13 @@ class Hearing(BaseModel, frozen=True):
             ear: compressed(table, self.present_ratio) if self.takes_compression(ear) else table
             for ear, table in self.present_gains.items()
         }
-        return Fit.prescribed(
+        fit = Fit.prescribed(
             self.audiogram, self.prescription, self.chosen_modes, present, couplings
         )
+        features = latest_features(self.fittings)
+        if Coupling.OPEN not in fit.couplings.values():
+            features = revised(features, dome="as worn")
+        return revised(fit, features=features)
 
 
 @dataclass(frozen=True)

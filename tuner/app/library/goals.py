@@ -8,10 +8,11 @@ from pydantic import BaseModel, Field, StrictBool, model_validator
 
 from tuner.audio.stimuli.sounds import SNR_RANGE_DB, USUAL_SNR_DB, Sound, SoundKind
 from tuner.bundled import resource
-from tuner.devices.control import Control, Name, Percept, Shape
+from tuner.devices.control import Control, Name, Percept
 from tuner.devices.definition import read_definition
 from tuner.devices.device import Device
 from tuner.errors import InputError, naming
+from tuner.hearing.audiology.features import FEATURE_CONTROLS, Features
 from tuner.session.material import INPUT_RANGE_DB_SPL, USUAL_INPUT_DB_SPL, Material
 from tuner.session.visits.goal import Goal, GoalKind
 from tuner.validation import revised, validated
@@ -45,12 +46,9 @@ class _Scene(BaseModel, frozen=True, extra="forbid"):
         return revised(material, **given)
 
 
-class _GainControl(Control, frozen=True):
-    shape: Shape
-
-
 class _GoalFile(BaseModel, frozen=True, extra="forbid"):
-    format: Literal[1]
+    format: Literal[1, 2]
+    """Format 2 adds controls of the aid's features, and a control's ``start``."""
     name: Annotated[Name, Field(max_length=40)]
     title: _Words
     kind: GoalKind
@@ -59,19 +57,33 @@ class _GoalFile(BaseModel, frozen=True, extra="forbid"):
     remark: Annotated[str, Field(max_length=200)] = ""
     scene: _Scene
     device: str | None = None
-    controls: Annotated[tuple[_GainControl, ...], Field(max_length=_MOST_CONTROLS)] = ()
+    controls: Annotated[tuple[Control, ...], Field(max_length=_MOST_CONTROLS)] = ()
     percepts: tuple[Percept, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.device is None) != bool(self.controls) or (self.device and self.percepts):
             raise ValueError("device: give either a device’s name, or controls of the goal’s own")
+        for index, control in enumerate(self.controls):
+            if not control.shape and (self.format < 2 or control.name not in FEATURE_CONTROLS):
+                raise ValueError(
+                    f"controls.{index}.shape: is missing. Only {', '.join(FEATURE_CONTROLS)} "
+                    "have none, and they need format = 2"
+                )
+            if control.start and self.format < 2:
+                raise ValueError(f"controls.{index}.start: needs format = 2")
+            for value in () if control.shape else control.values:
+                try:
+                    Features().with_controls({control.name: value})
+                except (InputError, ValueError) as error:
+                    fault = f"controls.{index}: the aid’s {control.name} cannot be {value!r}"
+                    raise ValueError(fault) from error
         return self
 
     def chosen_device(self, devices: Mapping[str, Device]) -> Device:
         if self.device is None:
             own = self.model_dump(include={"name", "title", "controls", "percepts"})
-            return validated(Device, format=2, **own)
+            return validated(Device, format=self.format + 1, **own)
         if self.device not in devices:
             raise InputError(f"device: there is no {self.device!r}: use {', '.join(devices)}")
         if len(devices[self.device].controls) > _MOST_CONTROLS:

@@ -26,5 +26,9 @@ class Features(BaseModel, frozen=True, extra="forbid"):
     def by_control(self) -> dict[str, float | str]:
         return {control: getattr(self, field) for control, field in FEATURE_CONTROLS.items()}
 
+    def unlike(self, other: "Features") -> dict[str, float | str]:
+        """Give the values, by control, that are not the other's."""
+        return {name: v for name, v in self.by_control.items() if v != other.by_control[name]}
+
     def with_controls(self, values: Mapping[str, float | str]) -> Self:
         return revised(self, **{FEATURE_CONTROLS[name]: value for name, value in values.items()})

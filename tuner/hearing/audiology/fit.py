@@ -99,6 +99,12 @@ class Fit(BaseModel, frozen=True):
         apart_db = (abs(t.array - other.tables[ear].array).max() for ear, t in self.tables.items())
         return float(max(apart_db, default=0))
 
+    def lets_in(self, ear: Ear) -> Coupling | None:
+        """Give the coupling that sound passes. A closed dome takes only an open one's place."""
+        coupling = self.couplings.get(ear)
+        is_closed = coupling is Coupling.OPEN and self.features.dome == "closed"
+        return Coupling.DOME if is_closed else coupling
+
     def delivered_db(self, ear: Ear, change_db: Floats | float) -> Floats:
         """Give an aided ear's gain after each change, held within its coupling's range."""
         gain_db = self.tables[ear].array + change_db

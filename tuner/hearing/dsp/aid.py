@@ -29,11 +29,11 @@ def process(
     heard = np.zeros((len(pressure), len(CHANNELS)), dtype=np.float32)
     for channel, ear in enumerate(CHANNELS):
         if fit.modes[ear] is EarMode.AIDED:
-            analysed = analysed or analyse(pressure)
+            analysed = analysed or analyse(pressure, fit.features.speed)
             bands = analysed[channel]
             gain = bin_gain(bands, fit.tables[ear])
             spectrum = bands.spectrum * gain
-            if is_processed and (coupling := fit.couplings.get(ear)):
+            if is_processed and (coupling := fit.lets_in(ear)):
                 removed = stft(direct[:, channel % direct.shape[1]]) - bands.spectrum
                 spectrum += _let_in(removed, coupling, gain)
             heard[:, channel] = rebuilt(spectrum, bands.frames)

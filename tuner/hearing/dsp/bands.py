@@ -15,8 +15,10 @@ from tuner.hearing.levels import RATE_HZ, on_log_frequency, power_db, speech_sha
 FRAME = 1024
 """The transform's length in samples. A shorter one smears steep gains by several decibels."""
 HOP = 256
-ATTACK_AND_RELEASE_MS = {"fast": (20, 100), "slow": (50, 3000)}
-"""These are the detector's time constants, for each speed of compression."""
+FAST_MS, _SLOW_MS = (20, 100), (50, 3000)
+"""These are the attack and the release of the two detectors."""
+_SLOW_TRIM_DB = 2
+"""A slow detector rides the peaks of speech. This keeps speech about as loud at either speed."""
 
 BINS_HZ = np.fft.rfftfreq(FRAME, 1 / RATE_HZ)
 BAND_WEIGHTS = np.array(
@@ -54,8 +56,16 @@ class Bands:
 
     @classmethod
     def of(cls, signal: Signal, speed: str = "fast") -> Self:
+        """Split a sound. Under slow compression, the fast detector still catches what is louder.
+
+        So a slow aid never gives a moment more gain than a fast one, unless its table expands, and
+        the fitting range's bound on output holds at either speed.
+        """
         spectrum = stft(signal)
-        input_db_spl = _detected_db(spectrum, speed) - _detector_offset_db(speed)
+        input_db_spl = _input_db_spl(spectrum, FAST_MS)
+        if speed == "slow":
+            held_db_spl = _input_db_spl(spectrum, _SLOW_MS) - _SLOW_TRIM_DB
+            input_db_spl = np.maximum(input_db_spl, held_db_spl)
         return cls(spectrum, input_db_spl, len(signal))
 
     def signal(self, gain: Signal) -> Signal:
@@ -85,7 +95,11 @@ def rebuilt(spectrum: Spectrum, frames: int) -> Signal:
     return hops.ravel()[FRAME - HOP :][:frames]
 
 
-def _detected_db(spectrum: Spectrum, speed: str) -> Floats:
+def _input_db_spl(spectrum: Spectrum, times_ms: tuple[int, int]) -> Floats:
+    return _detected_db(spectrum, times_ms) - _detector_offset_db(times_ms)
+
+
+def _detected_db(spectrum: Spectrum, times_ms: tuple[int, int]) -> Floats:
     """Return each band's level over time, smoothed by the attack and the release.
 
     The detector starts at the sound's mean level, as if it had been playing for a while: an
@@ -94,7 +108,7 @@ def _detected_db(spectrum: Spectrum, speed: str) -> Floats:
     """
     band_power = mean_square(spectrum) @ _DETECTOR_WEIGHTS.T
     levels_db = np.maximum(power_db(band_power), 0)
-    attack, release = 1 - np.exp(-1000 * HOP / RATE_HZ / np.array(ATTACK_AND_RELEASE_MS[speed]))
+    attack, release = 1 - np.exp(-1000 * HOP / RATE_HZ / np.array(times_ms))
     state = power_db(band_power.mean(axis=0))
     for frame in levels_db:
         step = frame - state
@@ -104,7 +118,7 @@ def _detected_db(spectrum: Spectrum, speed: str) -> Floats:
 
 
 @cache
-def _detector_offset_db(speed: str) -> Floats:
+def _detector_offset_db(times_ms: tuple[int, int]) -> Floats:
     """Return each band's reading for speech-shaped noise, relative to the broadband level.
 
     It is measured, not derived from the spectrum, because a quick attack with a slow release
@@ -112,4 +126,4 @@ def _detector_offset_db(speed: str) -> Floats:
     """
     level_db_spl = 60
     noise = speech_shaped_noise(8 * RATE_HZ)[:, 0] * np.float32(10 ** (level_db_spl / 20))
-    return np.asarray(_detected_db(stft(noise), speed).mean(axis=0) - level_db_spl)
+    return np.asarray(_detected_db(stft(noise), times_ms).mean(axis=0) - level_db_spl)

@@ -58,7 +58,7 @@ class LevelForecast:
         windows: dict[Ear, list[Floats]] = {ear: [] for ear in fit.tables}
         weighted: dict[Ear, list[Floats]] = {ear: [] for ear in fit.tables}
         for pressure in excerpts:
-            analysed = analyse(pressure)
+            analysed = analyse(pressure, fit.features.speed)
             heard = process(pressure, fit, analysed)
             mean_squares.append(power([rms_db(channel) for channel in heard.T]))
             loudest.append(loudest_db(heard))

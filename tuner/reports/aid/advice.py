@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tuner.arrays import Floats
+from tuner.devices.control import Control
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.safety.ear_range import Edge
 from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.reports import phrases
+from tuner.reports.aid.features import MAKERS_DIFFER, feature_instructions
 from tuner.reports.aid.what_to_change import instructions
 from tuner.session.setup import AidSetup, Untuned
 from tuner.session.state import Session
@@ -24,6 +27,10 @@ from tuner.session.visits.recommendation import (
 )
 
 _FINDINGS_ONLY = "This session ignored the fitting range, so it gives findings and no advice."
+_GAIN_WILL_NOT_HELP = (
+    "A change of gain will not help here. Noise reduction or a directional microphone may: "
+    "they are tuned by the goal “Hard to follow in noise”."
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,31 @@ class Advice:
 
     @property
     def changes(self) -> list[str]:
+        return [*self.gain_changes, *self.feature_changes]
+
+    @property
+    def gain_changes(self) -> list[str]:
         return [] if self.objection else instructions(self.changes_db)
+
+    @property
+    def feature_changes(self) -> list[str]:
+        worn = self.compared.worn.features
+        return [] if self.objection else feature_instructions(worn, self.recommended.features)
+
+    @property
+    def controls(self) -> list[Control]:
+        """List the controls that are worth a mention. Only an open fit has a dome to close."""
+        device = self.compared.device
+        has_no_dome = "dome" in device.features and not self._is_open
+        return [each for each in device.controls if not (each.name == "dome" and has_no_dome)]
+
+    @property
+    def gain_will_not_help(self) -> bool:
+        """Say whether the patient heard the restaurant at many gains, and kept the start."""
+        result, visit = self.session.result, self.session.setup.visit
+        kept = result and result.verdict is Verdict.KEEP_START and not result.is_optional
+        tried = kept and self.session.learned and not standing_fit(self.session)
+        return bool(tried and visit and visit.goal.name == "restaurant")
 
     @property
     def optional(self) -> list[str]:
@@ -88,18 +119,22 @@ class Advice:
         if checked or self.compared.findings_only or self.today.passed(result.fit):
             return []
         lines = instructions(self.today.whole_changes_db(start, result.fit))
+        lines += feature_instructions(start.features, result.fit.features)
         return [f"Optional, and not checked blind. {line}" for line in lines]
 
     @property
     def terms(self) -> list[str]:
-        untuned, device = self.session.conditions.untuned, self.compared.device
+        untuned = self.session.conditions.untuned
         held = [] if self.objection else self.edges
         bounds = [edge for edge in held if edge is not Edge.COUPLING]
-        matched = self.changes and any(each.conditions.loudness for each in self._sources)
+        matched = self.gain_changes and any(each.conditions.loudness for each in self._sources)
         return [
             *[_FINDINGS_ONLY] * self.compared.findings_only,
             *self.reservations,
-            *["The figures are in dB."] * bool(self.changes and len(self.visit) == 1),
+            *[_GAIN_WILL_NOT_HELP] * self.gain_will_not_help,
+            *[MAKERS_DIFFER] * bool(self.feature_changes),
+            *self._dome(),
+            *["The figures are in dB."] * bool(self.gain_changes and len(self.visit) == 1),
             *["The change includes the volume that kept it as loud as the start."] * bool(matched),
             *self._moves(),
             *self._left_alone(),
@@ -110,7 +145,7 @@ class Advice:
             f"Coupling: {self._couplings}{', which holds it in places' * (Edge.COUPLING in held)}.",
             *(
                 f"{control.label} is {phrases.UNTUNED[untuned[control.name]]}."
-                for control in device.controls
+                for control in self.controls
                 if untuned.get(control.name, Untuned.TONE_ALONE) is not Untuned.TONE_ALONE
             ),
         ]
@@ -144,13 +179,31 @@ class Advice:
         estimate, untuned = self.session.estimate, self.session.conditions.untuned
         labels = [
             phrases.in_sentence(each.label)
-            for each in self.compared.device.controls
+            for each in self.controls
             if not estimate.matters.get(each.name, True)
             and estimate.setting[each.name] == each.start
             and each.name not in untuned
         ]
         if labels and standing_fit(self.session) and not self.session.override:
             yield f"Left at the start, since no answers show that it helps: {', '.join(labels)}."
+
+    @property
+    def _is_open(self) -> bool:
+        return Coupling.OPEN in self.compared.start.couplings.values()
+
+    def _dome(self) -> Iterator[str]:
+        result, options = (
+            self.session.result,
+            (e.trial.options for e in self.session.answered_trials),
+        )
+        compared = "dome" in self.compared.device.features and self._is_open
+        if result and compared and any(a["dome"] != b["dome"] for a, b in options):
+            is_closed = result.fit.features.dome == "closed"
+            if result.verdict is Verdict.CONFIRMED and is_closed:
+                yield "The patient preferred the closed dome."
+            else:
+                yield "The closed dome was not shown to be preferred."
+            yield "They did not hear their own voice through it, which may sound blocked."
 
     def _moves(self) -> Iterator[str]:
         for session in self._sources if self.changes else ():

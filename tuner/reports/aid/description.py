@@ -17,11 +17,12 @@ from tuner.hearing.audiology.gain_table import MEDIUM_DB_SPL
 from tuner.hearing.safety.fitting_range import ZERO_HL_DB_SPL
 from tuner.reports import phrases
 from tuner.reports.aid.advice import Advice
+from tuner.reports.aid.features import in_use, value_text
 from tuner.reports.aid.gain_tables import by_frequency, change_table, gain_table
 from tuner.reports.concerns import Concern, doubt, remark
 from tuner.reports.description import Description, Line, MappedEar, Table
 from tuner.reports.phrases import audibility_condition
-from tuner.reports.printed.plain_words import HomeWords, plain_changes
+from tuner.reports.printed.plain_words import HomeWords, plain_changes, plain_features
 from tuner.session.setup import Untuned
 
 _NOTABLE_DROP = 0.05
@@ -64,10 +65,14 @@ class AidDescription(Advice):
 
     @property
     def change_table(self) -> Table | None:
-        return change_table(self.changes_db) if self.changes else None
+        besides = " ".join(self.feature_changes)
+        return change_table(self.changes_db, besides) if self.gain_changes else None
 
     def plain_changes(self, words: HomeWords) -> list[str]:
-        return plain_changes(self.changes_db, words) if self.changes else []
+        if not self.changes:
+            return [words.home_no_change, words.home_ask_about_noise] * self.gain_will_not_help
+        features = plain_features(self.compared.worn.features, self.recommended.features, words)
+        return [*features, *plain_changes(self.changes_db, words)]
 
     @property
     def summary(self) -> list[Table]:
@@ -87,19 +92,21 @@ class AidDescription(Advice):
 
     @property
     def mapped_ears(self) -> list[MappedEar]:
-        start, changed = self.compared.worn, self.recommended if self.changes else None
+        start, changed = self.compared.worn, self.recommended if self.gain_changes else None
         return [MappedEar(ear, start, changed, self._limit_db_hl(ear)) for ear in start.tables]
 
     @property
     def lines(self) -> list[Line]:
         estimate, untuned = self.session.estimate, self.session.conditions.untuned
         lines = []
-        for control in self.compared.device.controls:
+        for control in self.controls:
             value = control.text(estimate.setting[control.name])
             likely = (
                 control.text(each, with_unit=False) for each in estimate.interval[control.name]
             )
             detail = "likely " + (" or " if control.choices else " to ").join(likely)
+            if control.name in self.compared.device.features:
+                value = value_text(estimate.setting[control.name])
             if untuned.get(control.name) is Untuned.TONE_ALONE and self.session.conditions.loudness:
                 detail = "as loud as the start"
             elif control.name in untuned:
@@ -111,7 +118,8 @@ class AidDescription(Advice):
     def start_text(self) -> str:
         moved = ", moved for safety" * bool(self.compared.moved_from)
         changed = ", with the complaints’ change" * self._starts_from_complaints
-        return self.compared.start.source + changed + moved
+        features = in_use(self.compared.start.features)
+        return self.compared.start.source + changed + moved + f" ({features})" * bool(features)
 
     @property
     def facts(self) -> list[tuple[str, str]]:
@@ -141,11 +149,13 @@ class AidDescription(Advice):
         fits = self.fits | {"worn": self.compared.worn, "recommended": self.recommended}
         if result and result.heard_as:
             fits["result"] = result.heard_as
+        every_fit = fits | {"reference": self.today.reference}
         return {
             "gain_db": {
                 name: {ear: by_frequency(table.array) for ear, table in fit.tables.items()}
-                for name, fit in (fits | {"reference": self.today.reference}).items()
+                for name, fit in every_fit.items()
             },
+            "features": {name: fit.features.by_control for name, fit in every_fit.items()},
             "stopped_by": self.edges,
             "change_db": {ear: by_frequency(db) for ear, db in self.changes_db.items()},
             "coupling": self.compared.start.couplings,
@@ -155,7 +165,7 @@ class AidDescription(Advice):
     def option_text(self, option: Option) -> str:
         return ", ".join(
             f"{phrases.in_sentence(each.label)} {each.text(option[each.name], not each.shape)}"
-            for each in self.compared.device.controls
+            for each in self.controls
         )
 
     def option_cells(self, option: Option) -> dict[str, str]:
@@ -189,6 +199,8 @@ class AidDescription(Advice):
         snr_db = self.session.setup.material.snr_db if own.scene else None
         note = f"The index is {phrases.audibility_condition(own.input_db_spl, snr_db)}"
         note += "." if self.session.calibrated else ", nominally."
+        if any(in_use(fit.features) for fit in self.fits.values()):
+            note += " It counts gain alone."
         by_sound = {"": own}
         if own != usual:
             by_sound[", in quiet"] = usual
@@ -219,7 +231,7 @@ class AidDescription(Advice):
             unfitted = self.recommended if self.objection else self.fits["result"]
             fits["Result, not to be fitted"] = unfitted
         gains_db = {name: fit.tables[ear].array for name, fit in fits.items()}
-        change_db = self.changes_db[ear] if self.changes else None
+        change_db = self.changes_db[ear] if self.gain_changes else None
         return gain_table(ear, gains_db, change_db, self.recommendation.sessions)
 
 

@@ -45,7 +45,7 @@ def gain_table(
     return Table(title, ["Input", "Hz", *_FREQUENCIES], rows, " ".join(notes), labels=2)
 
 
-def change_table(changes_db: Mapping[Ear, Floats]) -> Table:
+def change_table(changes_db: Mapping[Ear, Floats], note: str = "") -> Table:
     """Give the change as a fitting program lays it out. Ears or levels that agree share a row."""
     aids = {f"{ear.title()} aid": changes_db[ear] for ear in Ear if ear in changes_db}
     if len(aids) == len(Ear) and (changes_db[Ear.RIGHT] == changes_db[Ear.LEFT]).all():
@@ -56,7 +56,7 @@ def change_table(changes_db: Mapping[Ear, Floats]) -> Table:
         if (change_db == change_db[0]).all():
             levels = {"All levels": change_db[0]}
         rows += [[aid, level, *map(phrases.signed, row_db)] for level, row_db in levels.items()]
-    return Table("", ["", "Hz", *_FREQUENCIES], rows, labels=2)
+    return Table("", ["", "Hz", *_FREQUENCIES], rows, note, labels=2)
 
 
 def _rows_heard(sessions: Sequence[Session]) -> NDArray[np.bool_]:

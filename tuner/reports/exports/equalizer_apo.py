@@ -4,6 +4,7 @@ from tuner.hearing.audiology.audiogram import CHANNELS
 from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
 from tuner.reports.aid.description import AidDescription
+from tuner.reports.aid.features import not_exported
 from tuner.reports.exports.marking import commented_file
 from tuner.reports.visit import VisitReport
 
@@ -25,5 +26,6 @@ def equalizer_apo(visit: VisitReport) -> bytes:
         "The gain for 65 dB speech. Equalizer APO has no compression and NO LIMITER.",
         "Nothing in this file keeps sound under the patient's limit.",
         "Loud sounds get this gain too, so start with the volume low.",
+        *not_exported(fit.features),
     ]
     return commented_file(visit, name, notes, [*lines, "Channel: all"])

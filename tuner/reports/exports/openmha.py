@@ -9,8 +9,8 @@ from tuner.hearing.audiology.audiogram import CHANNELS, Ear
 from tuner.hearing.audiology.fit import EarMode, Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, row_weights
 from tuner.hearing.dsp.bands import (
-    ATTACK_AND_RELEASE_MS,
     BAND_WEIGHTS,
+    FAST_MS,
     FRAME,
     HOP,
     Bands,
@@ -26,6 +26,7 @@ from tuner.hearing.levels import (
 )
 from tuner.hearing.safety.speech_output import BAND_SHARES_DB
 from tuner.reports.aid.description import AidDescription
+from tuner.reports.aid.features import not_exported
 from tuner.reports.exports.marking import commented_file
 from tuner.reports.visit import VisitReport
 from tuner.session.state import Session
@@ -59,6 +60,7 @@ def openmha(visit: VisitReport) -> bytes:
         "Limits: " + ", ".join(f"{ear} {db:.0f} dB SPL" for ear, db in limits_db_spl.items()) + ".",
         f"They hold for any 125 ms, and no peak is more than {PEAK_ALLOWANCE_DB} dB above them.",
         "The plugins limit, peak and level hold them. Keep them last, in order, and fit only dc.",
+        *not_exported(fit.features),
     ]
     return commented_file(visit, name, notes, configuration(fit, limits_db_spl))
 
@@ -93,12 +95,7 @@ def configuration(fit: Fit, limits_db_spl: dict[Ear, float]) -> list[str]:
         f"{_SPECTRA}.dc.fb": "fftfilterbank",
         f"{_SPECTRA}.dc.chname": "fftfilterbank_nchannels",
         f"{_SPECTRA}.dc.level_offset": _vector(np.tile(_unread_db().round(2), len(CHANNELS))),
-        **_dc(
-            f"{_SPECTRA}.dc",
-            _LEVELS_DB_SPL[:1],
-            compressor_db,
-            *np.divide(ATTACK_AND_RELEASE_MS["fast"], 1000),
-        ),
+        **_dc(f"{_SPECTRA}.dc", _LEVELS_DB_SPL[:1], compressor_db, *np.divide(FAST_MS, 1000)),
         f"{_SPECTRA}.combinechannels.outchannels": len(CHANNELS),
         **_limiter(f"{_SPECTRA}.limit", loudest_db_spl),
         **_limiter(f"{_SAMPLES}.peak", loudest_db_spl + PEAK_ALLOWANCE_DB),

@@ -33,16 +33,20 @@ def programmes_json(visit: VisitReport) -> list[dict[str, object]]:
 def _programme(programme: ProgrammeAnswer) -> dict[str, object]:
     description = programme.reports[0].description
     content = description.content
-    gains_db = content.get("gain_db")
     return {
         "name": programme.name,
         "sessions": [each.stored.id for each in programme.reports],
         "what_to_change": programme.what_to_change,
         "do_not_fit": bool(description.objection),
         "change_db": content.get("change_db"),
-        "gain_db": {name: gains_db[name] for name in _FITS} if isinstance(gains_db, dict) else None,
+        "gain_db": _of_fits(content.get("gain_db")),
+        "features": _of_fits(content.get("features")),
         "stopped_by": content.get("stopped_by", []),
     }
+
+
+def _of_fits(by_fit: object) -> dict[str, object] | None:
+    return {name: by_fit[name] for name in _FITS} if isinstance(by_fit, dict) else None
 
 
 def _session(

@@ -7,7 +7,9 @@ from pydantic import BaseModel
 
 from tuner.arrays import Floats
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.features import Features
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
+from tuner.reports.aid.features import strength
 from tuner.reports.aid.what_to_change import Changes
 
 _WORTH_SAYING_DB = 2
@@ -51,6 +53,17 @@ class HomeWords(BaseModel, frozen=True):
     home_more_even: str
     home_less_even: str
     home_small: str
+    home_noise_off: str
+    home_noise_mild: str
+    home_noise_medium: str
+    home_noise_strong: str
+    home_directional: str
+    home_omni: str
+    home_slow: str
+    home_fast: str
+    home_dome_closed: str
+    home_dome_open: str
+    home_ask_about_noise: str
     home_chosen: str
     home_come_back: str
 
@@ -72,6 +85,23 @@ def plain_changes(changes: Changes, words: HomeWords) -> list[str]:
         for ear, aid in ((Ear.RIGHT, words.home_right), (Ear.LEFT, words.home_left))
     }
     return [line for aid, lines in aids.items() if lines for line in (aid, *lines)]
+
+
+def plain_features(worn: Features, features: Features, words: HomeWords) -> list[str]:
+    said = {
+        "off": words.home_noise_off,
+        "mild": words.home_noise_mild,
+        "medium": words.home_noise_medium,
+        "strong": words.home_noise_strong,
+        "directional": words.home_directional,
+        "omni": words.home_omni,
+        "slow": words.home_slow,
+        "fast": words.home_fast,
+        "closed": words.home_dome_closed,
+        "as worn": words.home_dome_open,
+    }
+    values = features.unlike(worn).values()
+    return [f"• {said[each if isinstance(each, str) else strength(each)]}" for each in values]
 
 
 def _effects(change_db: Floats, words: HomeWords) -> Iterator[str]:

@@ -11,6 +11,7 @@ from tuner.session.setup import AidSetup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
 from tuner.session.visits.goal import GoalKind
+from tuner.validation import revised
 
 
 def standing_fit(session: Session) -> Fit | None:
@@ -78,9 +79,9 @@ def of_complaints(visit: Sequence[Session]) -> Recommendation:
         if own := standing_fit(session):
             start = _began_from(session)
             change_db = {ear: own.tables[ear].array - t.array for ear, t in start.tables.items()}
-            fit, heard = (
-                (own, _was_tried(session)) if fit == start else (fit.changed(change_db), False)
-            )
+            features = fit.features.with_controls(own.features.unlike(start.features))
+            added = revised(fit.changed(change_db), features=features)
+            fit, heard = (own, _was_tried(session)) if fit == start else (added, False)
     changed = fit != worn or any(map(standing_fit, complaints))
     return Recommendation(worn, fit if changed else None, complaints, heard)
 
