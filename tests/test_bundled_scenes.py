@@ -28,7 +28,7 @@ def test_the_scenes_take_at_most_10_mb():
 
 
 def test_every_file_gives_both_ears_one_level_far_from_clipping():
-    for path in [*TALKER, *NOISES]:
+    for path in [*TALKER, *NOISES, FOLDER / "lively.flac"]:
         samples, _ = soundfile.read(path)
         assert [rms_db(ear) for ear in samples.T] == pytest.approx([-26, -26], abs=0.1), path
         assert peak_db(samples).max() < -26 + 21, path

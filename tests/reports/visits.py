@@ -40,12 +40,12 @@ def stored_visit(store, player, results=RESULTS, later=(), code="P-1", record=LO
 def finished(session, outcome):
     start, confirmed = session.setup.compared.start_option, isinstance(outcome, dict)
     setting = outcome if confirmed else start
-    interval = {name: (value - 2, value + 2) for name, value in setting.items()}
+    interval = {n: (v,) if isinstance(v, str) else (v - 2, v + 2) for n, v in setting.items()}
     result = Result(
         estimate=revised(session.estimate, setting=setting, interval=interval),
         fit=session.delivery.fit(setting),
         edges=session.delivery.edges(setting),
-        cloud=[[*setting.values()]] * 2,
+        cloud=[session.setup.compared.device.vector(setting).tolist()] * 2,
         start=start,
         distinct=confirmed,
         bounded=False,
