@@ -53,7 +53,7 @@ def test_a_processor_gets_its_controls_and_its_sound_is_what_the_aid_hears(tmp_p
 
     compared = aid_setup(hearing("N2"), load(tmp_path)).compared
     stimuli = AidStimuli(compared, BABBLE, read, noise_alone)
-    whole, cut = (stimuli.pressure({"cut": db}, compared.start.unaided(), 0) for db in (0, 12))
+    whole, cut = (stimuli.pressure({"cut": db}, compared.start.without_gain(), 0) for db in (0, 12))
     assert rms_db(whole) - rms_db(cut) == pytest.approx(12, abs=0.01)
     assert stimuli.untuned(0, matched=False) == {}
 
