@@ -90,7 +90,7 @@ def test_without_gain_each_control_is_shown_in_its_range(session, qtbot):
     chart = result_chart(sure_of_wanted(session))
     notes = {note.text: note.x for note in chart.notes}
     assert chart.title == "Setting"
-    assert [notes[text] for text in ("17 dB", "20 ms", "75% likely")] == pytest.approx(
+    assert [notes[text] for text in ("17 dB", "20 ms", "gate 75%")] == pytest.approx(
         [0.75, 1 / 6, 1]
     )
     for place in range(3):

@@ -36,7 +36,6 @@ _LOWEST_TOP_PERCENT = 40
 _CLOUD_OPACITY = 0.86
 _BAND_PX = 14
 _CHOICE_SHARE = 0.04
-_ROOMY_ROWS = 3
 
 
 def result_chart(charted: Charted) -> Chart:
@@ -62,25 +61,15 @@ def _setting(charted: Charted) -> Chart:
     ]
     if kept := session.override and session.override.option:
         curves += marks("Override", kept, Ink.ORANGE, symbols.SQUARE)
-    notes = [
-        Note(ruler.share(value), row, ruler.text(value), lines_down=0.8)
-        for row, ruler in enumerate(rulers)
-        for value in ruler.landmarks
-    ]
-    for row, ruler in enumerate(rulers if len(rulers) <= _ROOMY_ROWS else ()):
-        value = session.estimate.setting[ruler.control.name]
-        text = ruler.text(value)
-        if ruler.control.choices:
-            text = f"{chance(_chance_of(charted, ruler, value))} likely"
-        notes.append(Note(ruler.share(value), row, text, lines_down=-0.9))
     rows = Axis.of_names([each.label for each in device.controls], backwards=True)
     return Chart(
         "Setting",
-        "Shaded: still likely.",
-        Axis("", -0.2, 1.2, {}),
+        "Shaded: still likely."
+        + " %: the chance that a choice is best." * any(each.choices for each in device.controls),
+        Axis("", -0.3, 1.3, {}),
         replace(rows, first=rows.first + 0.04 * len(rulers)),
         curves,
-        notes=notes,
+        notes=[each for row, ruler in enumerate(rulers) for each in _notes(charted, ruler, row)],
     )
 
 
@@ -95,6 +84,15 @@ def _track(charted: Charted, ruler: Ruler, row: int) -> Iterator[Curve]:
     if not control.choices:
         ends = list(map(ruler.share, charted.session.estimate.interval[control.name]))
         yield Curve(ends, [row] * 2, Ink.TEAL, _BAND_PX, opacity=0.35)
+
+
+def _notes(charted: Charted, ruler: Ruler, row: int) -> list[Note]:
+    """Name the best value first, so that the others give way to it."""
+    best = charted.session.estimate.setting[ruler.control.name]
+    texts = {value: ruler.text(value) for value in (best, *ruler.landmarks)}
+    if ruler.control.choices:
+        texts[best] += f" {chance(_chance_of(charted, ruler, best))}"
+    return [Note(ruler.share(value), row, text, lines_down=0.9) for value, text in texts.items()]
 
 
 def _chance_of(charted: Charted, ruler: Ruler, choice: Value) -> float:

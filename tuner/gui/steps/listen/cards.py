@@ -16,7 +16,7 @@ from tuner.reports.status import Fact
 from tuner.session.consistency import Consistency
 from tuner.session.state import Session
 
-_ROOMY_LINES = 4
+_ROOMY_LINES, _ROOMY_LETTERS = 4, 9
 _TEXT_WIDTH = 520
 _EXPLANATION = (
     "The patient is comparing the result with the starting fit. The plots, the levels and the "
@@ -56,13 +56,14 @@ class NowPanel(Card):
         description = description_of(session)
         shown = description.lines
         crowded = len(shown) > _ROOMY_LINES
+        wordy = any(len(line.value) > _ROOMY_LETTERS for line in shown)
         for index, labels in enumerate(self.lines):
             for label in labels:
                 label.setVisible(index < len(shown))
         for (name, value, interval), line in zip(self.lines, shown, strict=False):
             name.setText(phrases.shortened(line.label, 24))
-            value.setText(phrases.shortened(line.value, 14))
-            mark(value, "crowded", crowded)
+            value.setText(phrases.shortened(line.value, 16))
+            mark(value, "crowded", crowded or wordy)
             interval.setText(line.detail)
         self._facts.show_facts(
             [
