@@ -103,11 +103,15 @@ def test_mixed_units_shrink_as_shares_of_their_ranges(session):
     before = {"depth": (2, 22), "release": (10, 640), "rule": RULES}
     after = {"depth": (12, 17), "release": (10, 80), "rule": ["gate"]}
     started, trial = session.started, session.learned[0]
-    first, last = (revised(session.estimate, interval=each) for each in (before, after))
+    first = revised(session.estimate, interval=before, leads={"rule": 1 / 3})
+    last = revised(session.estimate, interval=after, leads={"rule": 0.9})
     trial = replace(trial, answered=revised(trial.answered, estimate=last))
     shown = replace(session, started=revised(started, estimate=first), answered_trials=(trial,))
     curves = uncertainty_chart(Charted(shown, session.result.favourites)).key
-    assert np.allclose([each.y for each in curves], [[100, 25], [100, 50], [100, 0]])
+    assert np.allclose([each.y for each in curves], [[100, 25], [100, 50], [100, 15]])
+    chosen = [DEVICE.named(each)["rule"] for each in session.result.favourites.cloud]
+    lead = max(map(chosen.count, RULES)) / len(chosen)
+    assert session.estimate.leads == {"rule": pytest.approx(lead, abs=0.05)}
 
 
 def test_try_it_steps_by_ratios_and_parts_the_ears_only_in_gain(session, qtbot):

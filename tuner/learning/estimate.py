@@ -21,6 +21,8 @@ class Estimate(BaseModel, frozen=True):
     """This says whether the answers show that moving each control from its start does any good."""
     supported: bool = Field(default=False, repr=False)
     """This says whether they show it clearly enough for even a small change to be worth a word."""
+    leads: dict[str, float] = Field(default={}, repr=False)
+    """For each control with choices, this is the chance that the likeliest one is the best."""
     chances: tuple[float, ...] = Field(default=(), repr=False)
     """Recordings have no intervals, so this holds each one's chance of being the best."""
 

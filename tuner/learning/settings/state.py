@@ -101,6 +101,7 @@ class SettingsState:
         matters = self._relevance.matters(result) & bool(self._answered)
         setting, lows, highs = map(device.named, (vector, low, high))
         interval: dict[str, Interval] = {}
+        leads = {}
         for each in device.controls:
             if each.choices:
                 own = cloud[:, device.axes_of(each.name)]
@@ -109,11 +110,13 @@ class SettingsState:
                     c for c, share in shares.items() if share > tail or c == setting[each.name]
                 )
                 interval[each.name] = tuple(likely)
+                leads[each.name] = round(float(max(shares.values())), 3)
             else:
                 interval[each.name] = float(lows[each.name]), float(highs[each.name])
         return Estimate(
             setting=setting,
             interval=interval,
+            leads=leads,
             matters={name: bool(matters[device.axes_of(name)].any()) for name in device.names},
             # A move of a quarter of its interval is in the right direction four times in five.
             supported=bool((matters & (4 * np.abs(vector) > high - low)).any()),

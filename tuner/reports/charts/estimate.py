@@ -116,12 +116,11 @@ def uncertainty_chart(charted: Charted) -> Chart:
             f"Uncertainty ({f'± {device.units}'.strip()})", 0, 1.05 * widest or 1
         )
     else:
-        upwards = Axis.of_numbers("Still likely (% of range)", 0, max(widest, 100))
+        upwards = Axis.of_numbers("Uncertainty (% of range)", 0, max(widest, 100))
     return Chart(
         "Uncertainty",
         "Lower is surer."
-        + " Dashed: the smallest change that is heard." * any(not each.choices for each in tuned)
-        + " A choice is settled at 0." * any(each.choices for each in tuned),
+        + " Dashed: the smallest change that is heard." * any(not each.choices for each in tuned),
         answers,
         upwards,
         curves,
@@ -202,8 +201,12 @@ def _marks(x: Series, y: Series) -> list[Curve]:
 
 
 def _widths(session: Session, control: Control) -> Floats:
-    """Give a control's interval before any answer, and after each. Choices lie 1 apart."""
-    intervals = [estimate.interval[control.name] for estimate in session.estimates]
+    """Give a control's interval before any answer, and after each.
+
+    For choices it runs from their whole range, when all are equally likely, to 0 when one is sure.
+    """
     if control.choices:
-        return np.array([len(likely) - 1.0 for likely in intervals])
+        leads = np.array([estimate.leads[control.name] for estimate in session.estimates])
+        return np.asarray(len(control.choices) * (1 - leads))
+    intervals = [estimate.interval[control.name] for estimate in session.estimates]
     return np.array([np.ptp(list(map(Ruler(control).place, ends))) for ends in intervals])
