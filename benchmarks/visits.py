@@ -61,25 +61,35 @@ def report_complaints(cohort, listeners):
 
 
 def in_noise(kind, coupling, seed):
-    """Give the pairs, the blind check's included, and whether the result was confirmed."""
+    """Give the pairs, the blind check's included, any confirmation, and the result's errors."""
     goals, hearing = [bundled_goals()["noise"]], coupled(coupling)
     wish = CLEAR_WISHES[seed % len(CLEAR_WISHES)]
     patient = SimulatedPatient.on_visit(kind, seed, goals, hearing=hearing).wanting(wish)
     session = sit_silently(*silent_start(patient.setup), patient.listener)
-    return len(session.answered_trials), session.result.verdict is Verdict.CONFIRMED
+    found = session.estimate.setting
+    return (
+        len(session.answered_trials),
+        session.result.verdict is Verdict.CONFIRMED,
+        abs(found["noise-reduction"] - wish["noise-reduction"]),
+        found["microphone"] == wish["microphone"],
+        found["dome"] == "as worn",
+    )
 
 
 def report_noise(cohort, listeners):
     for coupling in (Coupling.CLOSED, Coupling.OPEN):
         rows = in_parallel(partial(in_noise, KINDS[cohort], coupling), range(listeners), "noise")
-        pairs, confirmed = np.transpose(rows)
+        pairs, confirmed, error_db, microphone, dome = np.transpose(rows)
         to_confirm = np.median(np.where(confirmed, pairs, np.inf))
         print_row(
             cohort,
             f"noise, {coupling}",
             f"median {np.median(pairs):g} pairs",
-            f"confirmed {confirmed.sum()} of {listeners}",
+            f"confirmed {confirmed.sum():g} of {listeners}",
             f"median {to_confirm:g} pairs if the rest count as never",
+            f"error {mean_and_error(error_db, 1)} dB",
+            f"microphone right {microphone.mean():.0%}",
+            f"dome right {dome.mean():.0%}",
         )
 
 

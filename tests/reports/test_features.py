@@ -1,6 +1,7 @@
 """An aid's features are recommended, reported, applied and started from, as gains are."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -73,6 +74,31 @@ def test_a_change_of_gain_as_a_grid_keeps_the_features_beside_it(store):
     (programme,) = visit_now(store, last.id).programmes
     assert programme.table
     assert programme.remarks == ["Compression speed: slow."]
+
+
+def test_a_restaurant_with_no_change_points_to_the_goal_for_noise(store):
+    _, last = stored_visit(store, SilentPlayer(), {"restaurant": None, "car": None})
+    visit, words = visit_now(store, last.id), load_wording()
+    restaurant, car = (" ".join(each.terms) for each in visit.programmes)
+    assert "gain will not help" in restaurant
+    assert bundled_goals()["noise"].title in restaurant
+    assert "noise" not in car
+    assert words.home_ask_about_noise in take_home(visit, words).changes[0][1]
+
+
+@pytest.mark.parametrize(
+    ("dome", "said"), [("closed", "preferred the closed"), ("as worn", "not shown to be preferred")]
+)
+def test_with_an_open_fit_the_report_says_how_the_closed_dome_fared(store, monkeypatch, dome, said):
+    record = revised(LOSS, chosen_couplings=dict.fromkeys(Ear, "open"))
+    (last,) = stored_visit(store, SilentPlayer(), {"noise": NOISE | {"dome": dome}}, record=record)
+    description = visit_now(store, last.id).description
+    assert "own voice" not in " ".join(description.terms)
+    asked = SimpleNamespace(trial=SimpleNamespace(options=(NOISE, NOISE | {"dome": "closed"})))
+    monkeypatch.setattr(type(last.session), "answered_trials", property(lambda _: [asked]))
+    assert said in " ".join(description.terms)
+    assert "own voice" in " ".join(description.terms)
+    assert ("Dome: closed." in description.changes) == (dome == "closed")
 
 
 @pytest.mark.parametrize(

@@ -27,10 +27,7 @@ from tuner.session.visits.recommendation import (
 )
 
 _FINDINGS_ONLY = "This session ignored the fitting range, so it gives findings and no advice."
-_GAIN_WILL_NOT_HELP = (
-    "A change of gain will not help here. Noise reduction or a directional microphone may: "
-    "they are tuned by the goal “Hard to follow in noise”."
-)
+_NOISE_GOAL = "The goal “Hard to follow in noise” tunes noise reduction and the microphone."
 
 
 @dataclass(frozen=True)
@@ -103,12 +100,15 @@ class Advice:
         return [each for each in device.controls if not (each.name == "dome" and has_no_dome)]
 
     @property
-    def gain_will_not_help(self) -> bool:
-        """Say whether the patient heard the restaurant at many gains, and kept the start."""
+    def noise_advice(self) -> list[str]:
+        """If Restaurant has ended with no change, point to the goal that tunes more than gain."""
         result, visit = self.session.result, self.session.setup.visit
-        kept = result and result.verdict is Verdict.KEEP_START and not result.is_optional
-        tried = kept and self.session.learned and not standing_fit(self.session)
-        return bool(tried and visit and visit.goal.name == "restaurant")
+        if not (result and visit and visit.goal.name == "restaurant") or standing_fit(self.session):
+            return []
+        if result.verdict is Verdict.KEEP_START and not result.is_optional:
+            return [f"A change of gain will not help here. {_NOISE_GOAL}"]
+        unproven = result.verdict in (Verdict.KEEP_START, Verdict.UNCONFIRMED)
+        return [f"No change of gain was shown to help here. {_NOISE_GOAL}"] * unproven
 
     @property
     def optional(self) -> list[str]:
@@ -131,7 +131,7 @@ class Advice:
         return [
             *[_FINDINGS_ONLY] * self.compared.findings_only,
             *self.reservations,
-            *[_GAIN_WILL_NOT_HELP] * self.gain_will_not_help,
+            *self.noise_advice,
             *[MAKERS_DIFFER] * bool(self.feature_changes),
             *self._dome(),
             *["The figures are in dB."] * bool(self.gain_changes and len(self.visit) == 1),
@@ -182,7 +182,7 @@ class Advice:
             for each in self.controls
             if not estimate.matters.get(each.name, True)
             and estimate.setting[each.name] == each.start
-            and each.name not in untuned
+            and each.name not in (*untuned, "dome")
         ]
         if labels and standing_fit(self.session) and not self.session.override:
             yield f"Left at the start, since no answers show that it helps: {', '.join(labels)}."
@@ -198,11 +198,12 @@ class Advice:
         )
         compared = "dome" in self.compared.device.features and self._is_open
         if result and compared and any(a["dome"] != b["dome"] for a, b in options):
-            is_closed = result.fit.features.dome == "closed"
-            if result.verdict is Verdict.CONFIRMED and is_closed:
-                yield "The patient preferred the closed dome."
-            else:
+            if result.verdict is not Verdict.CONFIRMED or result.fit.features.dome != "closed":
                 yield "The closed dome was not shown to be preferred."
+            elif "as worn" in result.estimate.interval["dome"]:
+                yield "The preferred setting has the closed dome, but an open one may do as well."
+            else:
+                yield "The patient preferred the closed dome."
             yield "They did not hear their own voice through it, which may sound blocked."
 
     def _moves(self) -> Iterator[str]:

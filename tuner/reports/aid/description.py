@@ -70,7 +70,7 @@ class AidDescription(Advice):
 
     def plain_changes(self, words: HomeWords) -> list[str]:
         if not self.changes:
-            return [words.home_no_change, words.home_ask_about_noise] * self.gain_will_not_help
+            return [words.home_no_change, words.home_ask_about_noise] * bool(self.noise_advice)
         features = plain_features(self.compared.worn.features, self.recommended.features, words)
         return [*features, *plain_changes(self.changes_db, words)]
 
@@ -105,7 +105,7 @@ class AidDescription(Advice):
                 control.text(each, with_unit=False) for each in estimate.interval[control.name]
             )
             detail = "likely " + (" or " if control.choices else " to ").join(likely)
-            if control.name in self.compared.device.features:
+            if control.name in self.compared.device.features and not control.choices:
                 value = value_text(estimate.setting[control.name])
             if untuned.get(control.name) is Untuned.TONE_ALONE and self.session.conditions.loudness:
                 detail = "as loud as the start"

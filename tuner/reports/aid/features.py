@@ -3,10 +3,7 @@
 from tuner.devices.options import Value
 from tuner.hearing.audiology.features import Features
 
-MAKERS_DIFFER = (
-    "Makers’ versions of these features differ, so choose the nearest and check it. "
-    "This is a preference, and not a test of understanding."
-)
+MAKERS_DIFFER = "Makers’ versions of these features differ, so choose the nearest and check it."
 _MEDIUM_DB, _STRONG_DB = 5, 8
 """Makers' steps are about 3, 6, 8 and 10 dB."""
 _LABELS = {
