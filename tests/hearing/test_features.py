@@ -72,6 +72,11 @@ def test_steady_noise_falls_by_the_setting_and_gains_no_musical_tones():
     assert kurtosis(reduced(NOISE)) < 1.15 * kurtosis(NOISE)
 
 
+def test_compression_does_not_undo_noise_reduction():
+    plain, less = (heard(Scene(NOISE), fit(None, "N3", noise_reduction_db=db)) for db in (0, 12))
+    assert 9 < rms_db(plain) - rms_db(less) < 13
+
+
 @pytest.mark.parametrize("voice", range(3))
 def test_noise_reduction_leaves_speech_in_quiet_alone(voice):
     assert rms_db(reduced(speech(voice)) - speech(voice)) < rms_db(speech(voice)) - 20

@@ -26,12 +26,14 @@ def process(
     """
     direct = pressure if direct is None else direct
     is_processed = not np.array_equal(direct, pressure)
+    # The compressor listens ahead of the aid's own noise reduction, which it would otherwise undo.
+    ahead = analyse(direct, fit.features.speed) if fit.features.noise_reduction_db else None
     heard = np.zeros((len(pressure), len(CHANNELS)), dtype=np.float32)
     for channel, ear in enumerate(CHANNELS):
         if fit.modes[ear] is EarMode.AIDED:
             analysed = analysed or analyse(pressure, fit.features.speed)
             bands = analysed[channel]
-            gain = bin_gain(bands, fit.tables[ear])
+            gain = bin_gain(ahead[channel] if ahead else bands, fit.tables[ear])
             spectrum = bands.spectrum * gain
             if is_processed and (coupling := fit.lets_in(ear)):
                 removed = stft(direct[:, channel % direct.shape[1]]) - bands.spectrum
