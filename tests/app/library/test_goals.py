@@ -60,7 +60,8 @@ def test_a_mistake_is_reported_with_its_key(library, edited, old, new, fault):
 
 
 def test_the_manuals_goal_tunes_the_left_ear_alone(library, tmp_path):
-    (path := tmp_path / "goal.toml").write_text(examples("docs/devices.md", "toml")[1], "utf-8")
+    (goal,) = (each for each in examples("docs/devices.md", "toml") if "[scene]" in each)
+    (path := tmp_path / "goal.toml").write_text(goal, "utf-8")
     library.add_goal(path)
     device = library.goal("left-sharp").device
     assert device.change_db([-6], Ear.LEFT)[1, [0, -1]].tolist() == [0, -6]
