@@ -1,7 +1,7 @@
 """Measures how long a patient waits from an answer to the next sound, with a processor at work.
 
-Run as ``uv run python -m benchmarks.processors``. It prints a Markdown table. The wait ends when the
-limited pair is handed to the output, whose own delay ``benchmarks.playback`` measures.
+Run as ``uv run python -m benchmarks.processors``. It prints a Markdown table. The wait ends when
+the limited pair is handed to the output, whose own delay ``benchmarks.playback`` measures.
 """
 
 import tempfile

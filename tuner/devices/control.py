@@ -26,6 +26,7 @@ from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
 from tuner.hearing.levels import on_log_frequency
+from tuner.validation import revised
 
 FROM_FILE = {"from_file": True}
 """The validation context for a device file.
@@ -266,6 +267,13 @@ class Control(BaseModel, frozen=True, extra="forbid"):
         sign = "+" * (value > 0 and self.start == 0 and (self.minimum < 0 or bool(self.shape)))
         number = f"{round(value, 6):zg}".replace("-", "−")
         return f"{sign}{number} {self.unit * with_unit}".strip()
+
+    def starting_at(self, start: Value) -> Self:
+        """Return a copy with another start, of whose patients the same is expected."""
+        flipped = len(self.choices) == 2 and start != self.start
+        return revised(
+            self, start=start, ideal_mean=1 - self.ideal_mean if flipped else self.ideal_mean
+        )
 
     def fixed(self) -> Self:
         """Return a copy that is held at its start."""

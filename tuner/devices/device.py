@@ -19,7 +19,6 @@ from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.features import FEATURE_CONTROLS, Features
 from tuner.hearing.audiology.fit import Fit
-from tuner.validation import revised
 
 Setting = dict[str, Value]
 """A value for each control, by name. A *vector* is the same setting on the device's axes."""
@@ -174,7 +173,7 @@ class Device(BaseModel, frozen=True, extra="forbid"):
     def starting_from(self, features: Features) -> Self:
         """Return a copy in which the aid's own features start as they are worn."""
         worn = {name: features.by_control[name] for name in self.features}
-        controls = (revised(c, start=worn[c.name]) if c.name in worn else c for c in self.controls)
+        controls = (c.starting_at(worn[c.name]) if c.name in worn else c for c in self.controls)
         return self.model_copy(update={"controls": tuple(controls)})
 
     def vector(self, setting: Mapping[str, Value]) -> Floats:

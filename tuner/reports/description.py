@@ -83,6 +83,10 @@ class Description(Protocol):
         """Say what small change the answers support, if no blind check has been made of it."""
 
     @property
+    def findings(self) -> list[str]:
+        """Say what was confirmed, in a session that gives no advice."""
+
+    @property
     def change_table(self) -> Table | None:
         """Give the same changes as a grid, if they have figures."""
 

@@ -36,8 +36,9 @@ class ProgrammeAnswer:
         if description.objection:
             return [description.objection]
         too_loud = any(each.start_too_loud for each in self.reports)
-        optional = [line for each in self.reports for line in each.description.optional]
-        return description.changes or ([_LOWER] if too_loud else optional or ["No change to make."])
+        said = (each.description for each in self.reports)
+        remarks = [line for each in said for line in (*each.findings, *each.optional)]
+        return description.changes or ([_LOWER] if too_loud else remarks or ["No change to make."])
 
     @property
     def table(self) -> Table | None:

@@ -80,6 +80,10 @@ class RecordingsDescription:
         return []
 
     @property
+    def findings(self) -> list[str]:
+        return []
+
+    @property
     def reservations(self) -> list[str]:
         return phrases.unreal_level([self.session]) if self.changes else []
 

@@ -12,7 +12,7 @@ from tuner.devices.options import Option, Pair
 from tuner.devices.space import ListedSpace, Playable, Space, landmarks
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limit, Limits
+from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.model import Model
 from tuner.learning.population.starter import starter_population
@@ -20,8 +20,8 @@ from tuner.learning.settings.state import Acoustics, SettingsState
 from tuner.learning.strategy import Strategy
 
 _RULED_OUT_DB = 1000
-_CREST_DOUBT, _MOST_CREST_DOUBT_DB = 0.1, 1.5
-"""Each decibel by which a change tilts the sound may put its peaks this far over forecast."""
+_CREST_DOUBT, _MOST_CREST_DOUBT_DB = 0.15, 1.5
+"""Each decibel by which a change lifts some bands above others may put peaks this far higher."""
 
 
 class SettingsSearch:
@@ -90,21 +90,22 @@ class SettingsSearch:
         may meet it only as far as the start's do.
         """
         start_db_spl = self._acoustics.loudest_db_spl(np.zeros((1, self.device.size)))
-        unlimited = dict(limits)
-        for ear, (level_db_spl,) in start_db_spl.items():
-            unlimited_db_spl = limits[ear].peak_db_spl - self._acoustics.crest_db
-            if level_db_spl <= limits[ear].loudest_db_spl + ROUNDING_DB:
-                unlimited_db_spl = max(unlimited_db_spl, level_db_spl)
-            unlimited[ear] = Limit.at(unlimited_db_spl)
+        crest_db = self._acoustics.crest_db
+        borne_db_spl = {
+            ear: level if level <= limits[ear].loudest_db_spl + ROUNDING_DB else -np.inf
+            for ear, (level,) in start_db_spl.items()
+        }
 
         def excess_db(vectors: Floats) -> Floats:
-            levels = self._acoustics.loudest_db_spl(vectors)
-            tilt_db = np.ptp(self.device.change_db(vectors, Ear.RIGHT), axis=-1).max(axis=-1)
+            rise_db = self.device.change_db(vectors, Ear.RIGHT).clip(min=0)
+            tilt_db = np.ptp(rise_db, axis=-1).max(axis=-1)
             doubt_db = np.minimum(_CREST_DOUBT * tilt_db, _MOST_CREST_DOUBT_DB)
-            over_db = [
-                db - np.minimum(limits[e].loudest_db_spl, unlimited[e].loudest_db_spl - doubt_db)
-                for e, db in levels.items()
-            ]
+            over_db = []
+            for ear, level_db_spl in self._acoustics.loudest_db_spl(vectors).items():
+                unlimited_db_spl = (
+                    max(limits[ear].peak_db_spl - crest_db, borne_db_spl[ear]) - doubt_db
+                )
+                over_db += [level_db_spl - np.minimum(limits[ear].loudest_db_spl, unlimited_db_spl)]
             return self._unless_ruled_out(vectors, np.max(over_db, axis=0))
 
         # If even the softest setting is too loud it remains as the estimate, and is never played.

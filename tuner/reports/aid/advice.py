@@ -26,7 +26,7 @@ from tuner.session.visits.recommendation import (
     standing_fit,
 )
 
-_FINDINGS_ONLY = "This session ignored the fitting range, so it gives findings and no advice."
+_FINDINGS_ONLY = "The fitting range did not judge this session, so it gives findings and no advice."
 _NOISE_GOAL = "The goal “Hard to follow in noise” tunes noise reduction and the microphone."
 
 

@@ -24,6 +24,7 @@ from tuner.reports.description import Description, Line, MappedEar, Table
 from tuner.reports.phrases import audibility_condition
 from tuner.reports.printed.plain_words import HomeWords, plain_changes, plain_features
 from tuner.session.setup import Untuned
+from tuner.session.verdict import Verdict
 
 _NOTABLE_DROP = 0.05
 _LOWEST_REAL_GAIN_DB = -3
@@ -113,6 +114,13 @@ class AidDescription(Advice):
                 value, detail = "–", "not tunable"
             lines.append(Line(control.label, value, detail))
         return lines
+
+    @property
+    def findings(self) -> list[str]:
+        result = self.session.result
+        if not (self.compared.findings_only and result and result.verdict is Verdict.CONFIRMED):
+            return []
+        return [f"Preferred to the start: {self.option_text(result.estimate.setting)}."]
 
     @property
     def start_text(self) -> str:

@@ -53,6 +53,8 @@ def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation
     programme's result stands as it was heard. Adding a later complaint's change to it could correct
     the same fault twice.
     """
+    if session.setup.compared.findings_only:
+        return Recommendation(session.setup.compared.worn, None, (session,))
     shared = of_complaints(visit)
     if is_complaint(session):
         return shared
