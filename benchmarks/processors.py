@@ -4,8 +4,11 @@ Run as ``uv run python -m benchmarks.processors``. It prints a Markdown table. T
 the limited pair is handed to the output, whose own delay ``benchmarks.playback`` measures.
 """
 
+import runpy
 import tempfile
 import time
+import timeit
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
@@ -13,9 +16,14 @@ import numpy as np
 
 from tuner.app.library.catalogue import bundled_goals
 from tuner.app.running.runner import Runner
+from tuner.app.station.agreements import DeviceFile
 from tuner.audio.playback.player import SilentPlayer
+from tuner.audio.stimuli.sounds import bundled_materials
+from tuner.bundled import resource
+from tuner.hearing.levels import RATE_HZ, at_level, speech_shaped_noise
 from tuner.simulation.patients import SimulatedPatient
 from tuner.storage.store import Store
+from tuner.validation import revised
 
 SESSIONS = 3
 
@@ -56,6 +64,23 @@ def main() -> None:
         for name in ("quiet", "noise", "pumping"):
             goals = [bundled_goals()[name]]
             report(store, name, lambda seed, g=goals: SimulatedPatient.on_visit("typical", seed, g))
+        file = resource("processors", "wiener.toml")
+        read, babble = DeviceFile.read(file), bundled_materials()[1]
+        device = read.device
+
+        def in_babble(seed):
+            patient = SimulatedPatient.of("typical", seed, device=device)
+            return replace(patient, setup=revised(patient.setup, material=babble))
+
+        with read.trusted():
+            report(store, "The example Python processor", in_babble)
+        process = runpy.run_path(str(file.with_suffix(".py")))["process"]
+        sound, setting = (
+            at_level(speech_shaped_noise(4 * RATE_HZ), -55),
+            device.setting(device.ideal_means),
+        )
+        own_s = min(timeit.repeat(lambda: process(sound.repeat(2, 1), RATE_HZ, setting), number=1))
+        print(f"\nThat processor itself takes {own_s:.2f} s for each option.")
 
 
 if __name__ == "__main__":

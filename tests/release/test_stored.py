@@ -136,6 +136,7 @@ def test_a_paused_session_resumes_to_its_end(old_store, facts, name, output):
     runner = with_level(Runner.reopen(old_store, facts["sessions"][name], player))
     assert runner.session.answered_trials == before.answered_trials
 
+    runner.ask_for_more(GO)
     prefer_nearer(runner, IDEAL)
 
     after = old_store.stored_session(facts["sessions"][name]).session
