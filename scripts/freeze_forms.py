@@ -26,6 +26,7 @@ from tuner.readers.tables.mapping import Corrections
 from tuner.session.events import EVENT
 from tuner.session.visits.goal import Goal
 from tuner.storage.fittings import Fitting
+from tuner.storage.follow_ups import FollowUp
 from tuner.storage.patient import Hearing, ScreenNeeds
 from tuner.storage.upgrades import current_version
 
@@ -46,6 +47,7 @@ def forms() -> dict[str, str]:
         "hearing": TypeAdapter(Hearing),
         "screen": TypeAdapter(ScreenNeeds),
         "fitting": TypeAdapter(Fitting),
+        "follow-up": TypeAdapter(FollowUp),
         "topic": TypeAdapter(Topic),
         "lesson": TypeAdapter(list[AnsweredPair]),
         "device": TypeAdapter(Device),

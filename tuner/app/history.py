@@ -1,14 +1,22 @@
 """This module reads what a patient's earlier sessions mean for the present one."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 
 from tuner.app.kinds import visit_report
 from tuner.app.safeguards import Safeguards
+from tuner.reports.aid.features import feature_instructions
+from tuner.reports.aid.what_to_change import instructions
 from tuner.reports.side_by_side import MOST_VISITS
 from tuner.reports.visit import VisitReport
 from tuner.session.state import State
+from tuner.session.visits.recommendation import standing_fit
+from tuner.storage.follow_ups import FollowedVisit, Outcome, Programmed, programme_of
 from tuner.storage.patient import Patient
 from tuner.storage.store import Store, StoredSession
+from tuner.storage.summaries import by_visit
 
 
 class SafeguardsReader:
@@ -37,6 +45,50 @@ def visit_now(store: Store, session_id: str) -> VisitReport:
     """Report on this session's visit, as the patient's record judges it today."""
     safeguards = SafeguardsReader(store).of_patient(store.patient_of(session_id))
     return visit_report(store.visit(session_id), safeguards, session_id)
+
+
+@dataclass(frozen=True)
+class PastVisit:
+    id: str
+    date: date
+    goals: list[str]
+    """These are the titles of the goals that were begun."""
+    changes: list[str]
+    """Each line names its goals and says what they changed. A visit with no change has none."""
+    programmed: Programmed | None
+    outcome: Outcome | None
+
+
+def course(store: Store, patient: Patient) -> list[PastVisit]:
+    """List the patient's visits, the oldest first."""
+    safeguards = SafeguardsReader(store).of_patient(patient)
+    visits = (
+        store.followed(each.sessions[0].session) for each in by_visit(store.summaries(patient))
+    )
+    return [
+        PastVisit(
+            each.id,
+            each.began.date(),
+            [session.setup.title for session in each.sessions.values()],
+            list(_in_words(each, safeguards)),
+            each.programmed,
+            each.outcome,
+        )
+        for each in visits
+    ]
+
+
+def _in_words(visit: FollowedVisit, safeguards: Safeguards) -> Iterator[str]:
+    """Say what was advised, even if today's record would no longer advise it."""
+    for programme, (_, worn, fit) in visit.changes.items():
+        titles = dict.fromkeys(
+            each.setup.visit.goal.title if each.setup.visit else each.setup.title
+            for each in visit.sessions.values()
+            if standing_fit(each) and programme_of(each) == programme
+        )
+        lines = instructions(safeguards.fitting_range(worn).whole_changes_db(worn, fit))
+        lines += feature_instructions(worn.features, fit.features)
+        yield f"{'; '.join(titles)}: {' '.join(lines) or 'Under 1 dB.'}"
 
 
 def comparable(store: Store, stored: StoredSession) -> list[StoredSession]:

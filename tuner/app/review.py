@@ -1,4 +1,4 @@
-"""The audiologist can adjust a result by hand, add notes, and make it the present fit."""
+"""The audiologist can adjust a result by hand, add notes, and record it as programmed."""
 
 from dataclasses import replace
 
@@ -13,7 +13,8 @@ from tuner.reports.aid.description import AidDescription
 from tuner.session import events as ev
 from tuner.session.state import Session, State
 from tuner.session.visits.recommendation import is_complaint
-from tuner.storage.fittings import Fitting, Origin, latest_features
+from tuner.storage.fittings import Fitting, Origin, latest, latest_features
+from tuner.storage.follow_ups import programme_of
 from tuner.storage.patient import Hearing, Patient
 from tuner.storage.store import Store, StoredSession
 from tuner.validation import revised
@@ -50,47 +51,58 @@ def adjust(store: Store, session_id: str, variant: ev.Variant | None) -> StoredS
 
 
 def apply(store: Store, session_id: str) -> Patient:
-    """Make the fit of this session's programme the patient's present fit, if today's record allows.
+    """Record that the fit of this session's programme has been programmed into the aids."""
+    store.save_patient(patient := with_fit(store, store.patient_of(session_id), session_id))
+    return patient
 
-    It stores the gains themselves and not a change, so doing it twice is the same as once.
+
+def with_fit(store: Store, patient: Patient, session_id: str) -> Patient:
+    """Give the patient with the fit of this session's programme, if today's record allows it.
+
+    They get the gains themselves and not a change, so doing it twice is the same as once.
     """
     visit = visit_now(store, session_id)
     description = AidDescription.of(visit.report.description)
     if description.objection:
         raise InputError(description.objection.removesuffix("."))
-    fit, patient = description.recommendation.fit, store.patient_of(session_id)
+    fit, programme = description.recommendation.fit, programme_of(visit.stored.session)
     if fit is None:
         raise InputError("This session recommends no change: keep an adjustment first")
     for cell, gain_db in by_cell(fit.tables).items():
         insertion_gain_db(gain_db, cell, Quantity.INSERTION_GAIN)  # It refuses the impossible.
-    if is_present(fit, patient.hearing):
+    visits = {each.visit for each in latest(patient.hearing.fittings, programme).values()}
+    if _wears(fit, patient.hearing, programme) and visits == {visit.stored.visit}:
         return patient
-    session, place = visit.stored.session, visit.stored.session.setup.visit
-    own_programme = visit.report.stands and not is_complaint(session)
-    sources = [visit.stored] if own_programme else [r.stored for r in visit.reports]
+    is_own = visit.report.stands and not is_complaint(visit.stored.session)
+    sources = [visit.stored] if is_own else [r.stored for r in visit.reports]
     overrides = [
         each.id
         for each in sources
-        if each.session.override and (own_programme or is_complaint(each.session))
+        if each.session.override and (is_own or is_complaint(each.session))
     ]
     fitting = Fitting(
         origin=Origin.OVERRIDE if overrides else Origin.SESSION,
         gains=fit.tables,
         features=fit.features,
-        programme=place.goal.name if place and own_programme else None,
+        programme=programme,
         visit=visit.stored.visit,
         overrides=overrides,
     )
     # New gains could otherwise change the coupling that is suggested.
     couplings = fit.couplings | patient.hearing.chosen_couplings
     hearing = revised(patient.hearing.fitted(fitting), chosen_couplings=couplings)
-    store.save_patient(patient := replace(patient, hearing=hearing))
-    return patient
+    return replace(patient, hearing=hearing)
 
 
 def is_present(fit: Fit, hearing: Hearing) -> bool:
-    has_gains = all(hearing.present_gains.get(ear) == table for ear, table in fit.tables.items())
-    return has_gains and fit.features == latest_features(hearing.fittings)
+    """Say whether any of the patient's programmes is recorded as this fit."""
+    return any(_wears(fit, hearing, each) for each in (None, *hearing.programmes))
+
+
+def _wears(fit: Fit, hearing: Hearing, programme: str | None) -> bool:
+    gains = {ear: each.gains[ear] for ear, each in latest(hearing.fittings, programme).items()}
+    has_gains = all(gains.get(ear) == table for ear, table in fit.tables.items())
+    return has_gains and fit.features == latest_features(hearing.fittings, programme)
 
 
 def note(store: Store, session_id: str, noted: ev.Noted) -> StoredSession:

@@ -19,7 +19,7 @@ from tuner.hearing.audiology.speech_map import estimated_discomfort_db_hl
 from tuner.session import events as ev
 from tuner.session.limits.binding import DOSE_PERIOD, Binding, Dose
 from tuner.session.state import Session
-from tuner.storage import fittings, library, populations, strict, tombstones
+from tuner.storage import audiograms, fittings, library, populations, strict, tombstones
 from tuner.storage.binding import sqlite3
 from tuner.storage.faults import explained
 from tuner.storage.patient import LONGEST_CODE, Hearing, folded
@@ -277,6 +277,9 @@ def _carry_limits(
         "UPDATE patients SET hearing = ? WHERE id = ?",
         (hearing.model_dump_json(), person.row["id"]),
     )
+    if facts[Fact.DISCOMFORT]:
+        with restored.past_damage():
+            audiograms.note(restored.sql, person.row["id"], audiogram)
     for fact in filter(facts.get, facts):
         carried.facts[fact].append(person.row["code"])
 
@@ -334,6 +337,9 @@ def _keep_if_pressed(
     with replaced.past_damage():
         worn = fittings.read(replaced.sql, row["id"])
     fittings.add(new, patient_id, worn)
+    with replaced.past_damage():
+        for day, audiogram in audiograms.read(replaced.sql, row["id"]).items():
+            audiograms.note(new, patient_id, audiogram, day)
     carried.facts[Fact.PRESS].append(code)
     carried.added.append(code)
 

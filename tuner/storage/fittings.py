@@ -15,13 +15,18 @@ from tuner.storage.binding import sqlite3
 
 class Origin(StrEnum):
     PRESCRIPTION = "prescription"
-    """These ears follow the prescription again. The gains are what it gave on that day."""
+    """These ears follow the prescription again. The gains are what it gave on that day.
+
+    A programme follows the everyday fit again.
+    """
     MEASURED = "measured"
     """The gains were typed, pasted or read from a file."""
+    FEATURES = "features"
+    """The audiologist said which features are in use. The gains stay as they were."""
     SESSION = "session"
     OVERRIDE = "override"
     WITHDRAWAL = "withdrawal"
-    """The earlier fittings that hold the overrides of these sessions no longer stand."""
+    """The earlier fittings of this visit, or with these sessions' overrides, no longer stand."""
 
 
 class Fitting(BaseModel, frozen=True):
@@ -35,6 +40,8 @@ class Fitting(BaseModel, frozen=True):
     """These ears' gains were given for 65 dB speech alone, and fill all three rows."""
     programme: str | None = None
     """This names the goal that the programme is for. ``None`` is the everyday programme."""
+    made_for: str | None = Field(default=None, exclude_if=lambda each: each is None)
+    """An earlier release, which kept one fit, took this programme's result for the everyday fit."""
     visit: str | None = None
     """This is the id of the first session of the visit that recommended it."""
     overrides: tuple[str, ...] = ()
@@ -44,26 +51,37 @@ class Fitting(BaseModel, frozen=True):
     def is_from_tuner(self) -> bool:
         return self.origin in (Origin.SESSION, Origin.OVERRIDE)
 
+    def withdraws(self, earlier: "Fitting") -> bool:
+        same_visit = self.visit is not None and self.visit == earlier.visit
+        return same_visit or bool({*earlier.overrides} & {*self.overrides})
+
 
 def standing(fittings: Iterable[Fitting]) -> list[Fitting]:
     """Give the fittings that have not been withdrawn, the oldest first."""
     kept: list[Fitting] = []
     for each in fittings:
         if each.origin is Origin.WITHDRAWAL:
-            kept = [earlier for earlier in kept if not {*earlier.overrides} & {*each.overrides}]
+            kept = [earlier for earlier in kept if not each.withdraws(earlier)]
         else:
             kept.append(each)
     return kept
 
 
-def latest(fittings: Iterable[Fitting]) -> dict[Ear, Fitting]:
-    """Give each ear's latest standing fitting, unless that ear follows the prescription."""
-    by_ear = {ear: each for each in standing(fittings) for ear in each.gains}
+def of_programme(fittings: Iterable[Fitting], programme: str | None) -> list[Fitting]:
+    """Give a programme's own standing fittings."""
+    return [each for each in standing(fittings) if each.programme == programme]
+
+
+def latest(fittings: Iterable[Fitting], programme: str | None = None) -> dict[Ear, Fitting]:
+    """Give each ear's latest fitting for a programme, unless it has since been given up."""
+    by_ear = {ear: each for each in of_programme(fittings, programme) for ear in each.gains}
     return {ear: each for ear, each in by_ear.items() if each.origin is not Origin.PRESCRIPTION}
 
 
-def latest_features(fittings: Iterable[Fitting]) -> Features:
-    said = [each.features for each in standing(fittings) if each.origin is not Origin.MEASURED]
+def latest_features(fittings: Iterable[Fitting], programme: str | None = None) -> Features:
+    said = [
+        e.features for e in of_programme(fittings, programme) if e.origin is not Origin.MEASURED
+    ]
     return said[-1] if said else Features()
 
 

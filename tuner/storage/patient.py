@@ -16,9 +16,10 @@ from tuner.hearing.audiology.fit import EarMode, Fit, default_mode
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.audiology.prescriptions import DEFAULT_RULE, Prescription
 from tuner.hearing.audiology.present_gains import compressed
+from tuner.hearing.audiology.targets import Targets
 from tuner.hearing.safety.fitting_range import USUAL_SII_LOSS, SiiLoss
 from tuner.session.limits.binding import Binding
-from tuner.storage.fittings import Fitting, Origin, latest, latest_features
+from tuner.storage.fittings import Fitting, Origin, latest, latest_features, standing
 from tuner.validation import revised
 
 LONGEST_CODE = 40
@@ -58,6 +59,12 @@ class Hearing(BaseModel, frozen=True):
     """An ear that is not listed takes the suggested coupling. With ``None`` its gain is free."""
     most_sii_loss: SiiLoss = USUAL_SII_LOSS
     """This is how much of the reference's Speech Intelligibility Index a fit may give up."""
+    targets: Targets | None = None
+    aid: str = ""
+    """This is the aid's make and model, in the audiologist's words."""
+    layout: str | None = None
+    """This names the bands of the aid's fitting program, in the library."""
+    notes: str = ""
     simulated: bool = False
     """This says that no person has this hearing, so simulated visits may change it."""
     fittings: tuple[Fitting, ...] = Field(default=(), exclude=True)
@@ -65,8 +72,19 @@ class Hearing(BaseModel, frozen=True):
 
     @property
     def present_gains(self) -> dict[Ear, GainTable]:
-        """Give the gain of the aids worn now. It takes the place of an ear's prescription."""
+        """Give the gain of the everyday programme. It takes the place of an ear's prescription."""
         return {ear: each.gains[ear] for ear, each in latest(self.fittings).items()}
+
+    @property
+    def programmes(self) -> list[str]:
+        """Name the programmes that have a fit of their own."""
+        names = dict.fromkeys(each.programme for each in self.fittings)
+        return [name for name in names if name and latest(self.fittings, name)]
+
+    @property
+    def in_doubt(self) -> Fitting | None:
+        """Give the everyday fitting, if it is only an earlier release that took it for one."""
+        return next((each for each in latest(self.fittings).values() if each.made_for), None)
 
     def fitted(self, fitting: Fitting) -> Self:
         return revised(self, fittings=(*self.fittings, fitting))
@@ -75,9 +93,12 @@ class Hearing(BaseModel, frozen=True):
         """Record the gains of the patient's aids. An ear with none goes back to the prescription.
 
         An ear whose gains are as they were gets no new fitting, so a result that was applied does
-        not become the reference by being looked at.
+        not become the reference by being looked at. With no gains, the other programmes go too.
         """
         hearing, present = self, self.present_gains
+        for name in () if gains else self.programmes:
+            own = {ear: each.gains[ear] for ear, each in latest(self.fittings, name).items()}
+            hearing = hearing.fitted(Fitting(origin=Origin.PRESCRIPTION, gains=own, programme=name))
         if dropped := [ear for ear in present if ear not in gains]:
             prescribed = revised(self, fittings=())._fit({}).tables
             tables = {ear: prescribed.get(ear, present[ear]) for ear in dropped}
@@ -123,14 +144,32 @@ class Hearing(BaseModel, frozen=True):
         """Whether any aided ear has no present gains, and so starts from the prescription."""
         return any(self.mode(ear) is EarMode.AIDED for ear in set(Ear) - self.present_gains.keys())
 
-    def starting_fit(self) -> Fit:
-        """Return the fit that a session starts from. Raises ``InputError`` if no ear is aided."""
+    def starting_fit(self, programme: str | None = None) -> Fit:
+        """Return a programme's own fit if it has one, or else the everyday fit.
+
+        Raises ``InputError`` if no ear is aided.
+        """
         if not self.audiogram.thresholds:
             raise InputError("The audiogram is empty: enter it, or open a file")
-        fit = self._fit({ear: self.coupling(ear) for ear in Ear})
+        fit = self._fit({ear: self.coupling(ear) for ear in Ear}, programme)
         if not fit.tables:
             raise InputError("Neither ear is aided, so there is nothing to tune: aid one")
         return fit
+
+    def fits(self, programme: str | None = None) -> list[tuple[Fitting | None, Fit]]:
+        """List each whole fit that a programme has had, the oldest first, with what made it so.
+
+        The list begins with the prescription, which has no fitting, unless gains were entered
+        first. Each fit is as today's audiogram and couplings would have it.
+        """
+        kept = standing(self.fittings)
+        couplings = {ear: self.coupling(ear) for ear in Ear}
+        fits: list[tuple[Fitting | None, Fit]] = []
+        for count in range(bool(kept) and kept[0].origin is Origin.MEASURED, len(kept) + 1):
+            fit = revised(self, fittings=kept[:count])._fit(couplings, programme)
+            if not fits or fit.apart_db(fits[-1][1]):
+                fits.append((kept[count - 1] if count else None, fit))
+        return fits
 
     def reference(self) -> Fit:
         """Give the latest fit that Tuner did not produce, with today's couplings."""
@@ -143,15 +182,17 @@ class Hearing(BaseModel, frozen=True):
         """Give how far the coupling moves each of an aided ear's starting gains."""
         return self.starting_fit().tables[ear].array - self._fit({}).tables[ear].array
 
-    def _fit(self, couplings: dict[Ear, Coupling | None]) -> Fit:
+    def _fit(self, couplings: dict[Ear, Coupling | None], programme: str | None = None) -> Fit:
         present = {
             ear: compressed(table, self.present_ratio) if self.takes_compression(ear) else table
             for ear, table in self.present_gains.items()
         }
+        own = latest(self.fittings, programme) if programme else {}
+        present |= {ear: each.gains[ear] for ear, each in own.items()}
         fit = Fit.prescribed(
             self.audiogram, self.prescription, self.chosen_modes, present, couplings
         )
-        features = latest_features(self.fittings)
+        features = latest_features(self.fittings, programme if own else None)
         if Coupling.OPEN not in fit.couplings.values():
             features = revised(features, dome="as worn")
         return revised(fit, features=features)

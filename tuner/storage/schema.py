@@ -74,6 +74,8 @@ _INTEGRITY_QUERIES = (
     "PRAGMA foreign_key_check",
     "SELECT 1 FROM patients WHERE NOT (json_valid(hearing) AND json_valid(screen))",
     "SELECT 1 FROM fittings WHERE NOT json_valid(body)",
+    "SELECT 1 FROM audiograms WHERE NOT json_valid(body)",
+    "SELECT 1 FROM follow_ups WHERE NOT json_valid(body)",
     "SELECT 1 FROM events WHERE NOT json_valid(body)",
     "SELECT 1 FROM topics WHERE NOT (json_valid(body) AND json_valid(ifnull(imported, 'null')))",
     "SELECT 1 FROM lessons WHERE NOT json_valid(answers)",

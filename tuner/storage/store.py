@@ -3,7 +3,7 @@
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from threading import Event, Lock
 from typing import Self
@@ -11,13 +11,16 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from tuner.errors import DiskError, InputError, StoreError, TunerError
+from tuner.hearing.audiology.audiogram import Audiogram
 from tuner.session import events as ev
 from tuner.session.consistency import joins_population
 from tuner.session.state import Session
 from tuner.storage import (
+    audiograms,
     backups,
     carrying,
     fittings,
+    follow_ups,
     library,
     own_files,
     passphrases,
@@ -29,6 +32,7 @@ from tuner.storage import (
 from tuner.storage.binding import sqlite3
 from tuner.storage.connection import header
 from tuner.storage.database import Database
+from tuner.storage.follow_ups import FollowedVisit, FollowUp
 from tuner.storage.patient import Hearing, Patient, ScreenNeeds, checked_code, folded
 
 FILE_NAME = own_files.STORE
@@ -110,9 +114,11 @@ class Store:
                     f"There is already a patient {code}: open them, or use another code"
                 )
             fittings.add(sql, added.lastrowid, hearing.fittings)
+            audiograms.note(sql, added.lastrowid, hearing.audiogram)
         return Patient(added.lastrowid, code, hearing)
 
-    def save_patient(self, patient: Patient) -> None:
+    def save_patient(self, patient: Patient, said: tuple[str, FollowUp] | None = None) -> None:
+        """Store the patient, in one transaction with what was said of the visit with this id."""
         with self._database.transaction() as sql:
             _require(sql, patient)
             sql.execute(
@@ -120,6 +126,13 @@ class Store:
                 (patient.hearing.model_dump_json(), patient.screen.model_dump_json(), patient.id),
             )
             fittings.add(sql, patient.id, patient.hearing.fittings)
+            audiograms.note(sql, patient.id, patient.hearing.audiogram)
+            if said:
+                follow_ups.add(sql, *said)
+
+    def audiograms(self, patient: Patient) -> dict[date, Audiogram]:
+        with self._database.transaction() as sql:
+            return audiograms.read(sql, patient.id)
 
     def set_consent(self, patient: Patient, consents: bool) -> Patient:
         with self._database.transaction() as sql:
@@ -296,6 +309,14 @@ class Store:
             )
             ids = [each for (each,) in rows]
         return [self.stored_session(each) for each in ids or [session_id]]
+
+    def followed(self, session_id: str) -> FollowedVisit:
+        """Give this session's visit, with what became of its changes."""
+        visit = self.visit(session_id)
+        with self._database.transaction() as sql:
+            said = follow_ups.latest(sql, visit[0].id)
+        worn = self.patient_of(session_id).hearing.fittings
+        return FollowedVisit({each.id: each.session for each in visit}, worn, said)
 
     def summaries(self, patient: Patient | None = None) -> list[summaries.SessionSummary]:
         """List one patient's sessions or everyone's, the oldest first."""

@@ -13,9 +13,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from tuner.devices.device import Device
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
-from tuner.storage import tombstones
+from tuner.storage import audiograms, tombstones
 from tuner.storage.binding import sqlite3
 
 Json = dict[str, Any]
@@ -26,6 +26,13 @@ _FITTINGS = (
     "CREATE TABLE fittings (id INTEGER PRIMARY KEY, "
     "patient INTEGER NOT NULL REFERENCES patients ON DELETE CASCADE, body TEXT NOT NULL)",
     "CREATE INDEX fittings_by_patient ON fittings (patient)",
+)
+_HISTORY = (
+    "CREATE TABLE audiograms (patient INTEGER NOT NULL REFERENCES patients ON DELETE CASCADE, "
+    "day TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (patient, day))",
+    "CREATE TABLE follow_ups (id INTEGER PRIMARY KEY, "
+    "visit TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE, body TEXT NOT NULL)",
+    "CREATE INDEX follow_ups_by_visit ON follow_ups (visit)",
 )
 _NEW_PSEUDONYM = "UPDATE patients SET pseudonym = 'S-' || lower(hex(randomblob(6)))"
 _SCREENS = (
@@ -73,7 +80,7 @@ _OLD_RULES = {
 
 
 def upgrade(sql: sqlite3.Connection) -> None:
-    for statement in (*_FITTINGS, *_SCREENS, *_IDENTITIES):
+    for statement in (*_FITTINGS, *_HISTORY, *_SCREENS, *_IDENTITIES):
         sql.execute(statement)
     _identify_patients(sql)
     for patient, hearing in sql.execute("SELECT id, hearing FROM patients").fetchall():
@@ -88,6 +95,22 @@ def upgrade(sql: sqlite3.Connection) -> None:
         with suppress(*_DAMAGE):
             simulated = bool(sessions) and all(each for _, _, each in sessions)
             _upgrade_patient(sql, patient, json.loads(hearing) | {"simulated": simulated}, produced)
+        _date_audiograms(sql, patient, hearing)
+
+
+def _date_audiograms(sql: sqlite3.Connection, patient: int, hearing: str) -> None:
+    """Date each audiogram by the first visit that used it, and one that none has used by today."""
+    rows = sql.execute(
+        "SELECT started, body FROM sessions JOIN events ON session = id AND number = 1 "
+        "WHERE patient = ? AND place = 0 ORDER BY sessions.rowid",
+        [patient],
+    )
+    for started, body in rows.fetchall():
+        with suppress(*_DAMAGE):
+            used = Audiogram.model_validate(json.loads(body)["setup"]["compared"]["audiogram"])
+            audiograms.note(sql, patient, used, datetime.fromisoformat(started).date())
+    with suppress(*_DAMAGE):
+        audiograms.note(sql, patient, Audiogram.model_validate(json.loads(hearing)["audiogram"]))
 
 
 def _identify_patients(sql: sqlite3.Connection) -> None:
@@ -213,7 +236,7 @@ def _produced(events: list[Json], session: str, visit: str) -> Iterator[_Produce
                 {"origin": "session"} if result else {"origin": "override", "overrides": [session]}
             )
             fitting = {"at": event["at"], "gains": fit["tables"], "visit": visit, **origin}
-            yield _Produced(fitting | {"programme": programme}, worn, events[0]["at"])
+            yield _Produced(fitting | {"made_for": programme}, worn, events[0]["at"])
 
 
 def _upgrade_patient(
