@@ -28,7 +28,7 @@ from tuner.learning.learner import MODEL_VERSION
 from tuner.learning.model import Model
 from tuner.learning.search import Search
 from tuner.session import events as ev
-from tuner.session.material import Material
+from tuner.session.material import SWING_DB, Material
 from tuner.session.setup import (
     AidSetup,
     Compared,
@@ -37,15 +37,12 @@ from tuner.session.setup import (
     RecordingsSetup,
     Setup,
 )
-from tuner.session.visits.goal import MOST_GOALS, Goal, PlaceInVisit
+from tuner.session.visits.goal import MOST_GOALS, Goal, GoalKind, PlaceInVisit
 from tuner.storage.patient import Hearing, Patient
 from tuner.storage.populations import FittedPopulation
 from tuner.storage.store import Store, StoredSession
 from tuner.validation import revised
 from tuner.version import __version__
-
-_SWING_DB = 15
-"""A swing of this size takes 65 dB speech to the gain table's other two rows."""
 
 
 def aid_setup(
@@ -54,7 +51,7 @@ def aid_setup(
     """Set up a device on the patient's starting fit. The default is the bundled aid on speech."""
     device, material = device or load_device(DEFAULT_DEVICE), material or bundled_materials()[0]
     compared = AidSetup(device=device, audiogram=hearing.audiogram, start=hearing.starting_fit())
-    swung = revised(material, swing_db=_SWING_DB * device.depends_on_level)
+    swung = revised(material, swing_db=SWING_DB * device.depends_on_level)
     return _setup(hearing, compared.on(device), swung)
 
 
@@ -66,8 +63,14 @@ def visit_setup(hearing: Hearing, goals: Sequence[Goal]) -> Setup:
         raise InputError("A visit can have each goal only once")
     if any(each.device.processor and each.device.processor.amplifies for each in goals):
         raise InputError("A processor that amplifies replaces the fit, so run it without a goal")
-    goal, *later_goals = goals
-    return aid_setup(hearing).for_goal(PlaceInVisit(goal=goal, later_goals=later_goals))
+    own = {name: hearing.starting_fit(name) for name in hearing.programmes}
+    goal, *later_goals = (
+        revised(each, own_fit=own.get(each.name)) if each.kind is GoalKind.PROGRAMME else each
+        for each in goals
+    )
+    everyday = hearing.starting_fit() if own else None
+    place = PlaceInVisit(goal=goal, later_goals=later_goals, everyday=everyday)
+    return aid_setup(hearing).for_goal(place)
 
 
 def recordings_setup(
@@ -108,7 +111,9 @@ def from_safe_start(setup: Setup, safeguards: Safeguards) -> Setup:
     compared = AidSetup.of(setup)
     within = safeguards.fitting_range(compared.worn)
     softer = compared.start.changed(dict.fromkeys(Ear, np.array(-TOO_LOUD_STEP_DB)))
-    starts = (within.brought_in(compared.start), compared.worn, softer)
+    ear = setup.visit.goal.ear if setup.visit else None
+    worn = compared.worn.of_ear(ear) if ear else compared.worn
+    starts = (within.brought_in(compared.start), worn, softer)
     start = next((each for each in starts if not within.passed(each)), compared.start)
     return revised(setup, compared=compared.with_start(start))
 

@@ -84,14 +84,15 @@ class Safeguards:
         )
 
     def is_still_worn(self, worn: Fit, visit: str | None) -> bool:
-        """Say whether the record gives this fit, apart from what this visit has applied."""
+        """Say whether a programme has this fit, apart from what this visit has applied."""
         others = tuple(each for each in self.hearing.fittings if not visit or each.visit != visit)
+        hearing = _coupled_like(worn, revised(self.hearing, fittings=others))
         try:
-            now = _coupled_like(worn, revised(self.hearing, fittings=others)).starting_fit()
+            fits = [hearing.starting_fit(each) for each in (None, *hearing.programmes)]
         except InputError:
             return not worn.tables
-        same = now.apart_db(worn) < _SAME_START_DB and now.couplings == worn.couplings
-        return same or not worn.tables
+        same = (f.apart_db(worn) < _SAME_START_DB and f.couplings == worn.couplings for f in fits)
+        return any(same) or not worn.tables
 
     def require_still_worn(self, worn: Fit, visit: str | None) -> None:
         if not self.is_still_worn(worn, visit):

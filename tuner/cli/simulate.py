@@ -25,6 +25,7 @@ from tuner.readers.tables.mapping import Corrections
 if TYPE_CHECKING:
     from tuner.reports.report import Report
     from tuner.reports.visit import VisitReport
+    from tuner.session.visits.goal import Goal
     from tuner.storage.patient import Hearing
 
 _MOST_WANTED = 1000
@@ -68,6 +69,7 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Run a whole visit with a simulated listener. It is stored only if --data is given."""
+    from tuner.app.between import BETWEEN
     from tuner.app.history import visit_now
     from tuner.app.library.catalogue import Library
     from tuner.app.station.agreements import DeviceFile
@@ -107,7 +109,10 @@ def simulate(
         hearing = _with_files(hearing, audiogram, which, corrections_from(measure, column), gains)
         if coupling:
             hearing = revised(hearing, chosen_couplings=dict.fromkeys(Ear, coupling))
-        goals = list(map(Library(store.library_store).goal, goal or ()))
+        library = Library(store.library_store)
+        goals = [
+            _between(hearing) if name == BETWEEN else library.goal(name) for name in goal or ()
+        ]
         for each in goals:
             require_trust(each.device, trust)
         wanted = _wanted(ideal or [], [each.device for each in goals] or [file.device])
@@ -122,6 +127,14 @@ def simulate(
         if report:
             write_export(store, visit.stored.id, report, None if report.suffix else "pdf")
     _print_visit(visit, as_json)
+
+
+def _between(hearing: "Hearing") -> "Goal":
+    from tuner.app.between import between_goal
+
+    if goal := between_goal(hearing):
+        return goal
+    raise InputError("--goal between needs a --patient whose everyday fit has been changed")
 
 
 def _wanted(options: list[str], devices: list[Device]) -> Setting:

@@ -153,6 +153,8 @@ class Control(BaseModel, frozen=True, extra="forbid"):
     """Without a shape the control changes no gain, and is a parameter of a processor."""
     ears: EarFactors | None = Field(default=None, exclude_if=lambda ears: ears is None)
     """Without these factors, the control does the same in both ears."""
+    left_shape: Shape | None = Field(default=None, exclude_if=lambda shape: shape is None)
+    """With this, ``shape`` is the right ear's alone."""
     start: _Number | str = Field(default=0.0, exclude_if=lambda start: start == 0)
     scale: Literal["linear", "log"] = Field(default="linear", exclude_if=lambda s: s == "linear")
     choices: Annotated[tuple[_Choice, ...], Field(max_length=_MOST_CHOICES)] = Field(
@@ -176,8 +178,8 @@ class Control(BaseModel, frozen=True, extra="forbid"):
     def _check(self) -> Self:
         if self.shape and (self.choices or self.scale == "log"):
             raise ValueError("shape: needs a number on a linear scale")
-        if self.ears and not self.shape:
-            raise ValueError("ears: needs a shape")
+        if (self.ears or self.left_shape) and not self.shape:
+            raise ValueError(f"{'ears' if self.ears else 'left_shape'}: needs a shape")
         if self.choices:
             if len({each.casefold() for each in self.choices}) < max(len(self.choices), 2):
                 raise ValueError("choices: needs two or more, all different")
@@ -197,8 +199,9 @@ class Control(BaseModel, frozen=True, extra="forbid"):
                 raise ValueError(f"{key} {end:g} is not a multiple of step {self.step:g}")
         if (axis.maximum - axis.minimum) / axis.step > _MOST_STEPS:
             raise ValueError(f"step {self.step:g} cuts the range into over {_MOST_STEPS} steps")
-        most_db = np.abs(self.shape_db).max() * max(axis.maximum, -axis.minimum)
-        if most_db > _MOST_CHANGE_DB or (self.shape and not self.shape_db.any()):
+        unit_db = np.abs([self.shape_db, _on_table_grid(self.left_shape or _NO_GAIN)])
+        most_db = unit_db.max() * max(axis.maximum, -axis.minimum)
+        if most_db > _MOST_CHANGE_DB or (self.shape and not unit_db.any()):
             raise ValueError(
                 f"shape changes the gain by {most_db:g} dB at the end of the range: "
                 f"it must be above 0, and {_MOST_CHANGE_DB} at most"
@@ -302,13 +305,18 @@ class Control(BaseModel, frozen=True, extra="forbid"):
         """The gain that one unit adds, on the gain table's grid of (levels, frequencies)."""
         return _on_table_grid(self.shape or _NO_GAIN)
 
+    def unit_db(self, ear: Ear) -> Floats:
+        """Give the gain that one unit adds in this ear."""
+        own = self.left_shape if ear is Ear.LEFT else None
+        return self.factor(ear) * (_on_table_grid(own) if own else self.shape_db)
+
     def factor(self, ear: Ear) -> float:
         return getattr(self.ears, ear) if self.ears else 1
 
     @property
     def sets_volume(self) -> bool:
         """Whether it adds the same gain in both ears, at every frequency and level."""
-        linked = self.factor(Ear.RIGHT) == self.factor(Ear.LEFT) > 0
+        linked = self.factor(Ear.RIGHT) == self.factor(Ear.LEFT) > 0 and not self.left_shape
         return linked and bool(np.ptp(self.shape_db) == 0 < self.shape_db.max())
 
     @property

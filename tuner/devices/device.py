@@ -32,7 +32,13 @@ _MOST_PERCEPTS = 12
 # that is added to a device leaves its identity alone, unless it is also added here.
 _CONTROL_IDENTITY = dict.fromkeys(
     ("name", "unit", "minimum", "maximum", "step", "jnd", "ideal_mean", "ideal_sd", "ears"), True
-) | {"shape": {"frequencies_hz", "gain_db"}, "start": True, "scale": True, "choices": True}
+) | {
+    "shape": {"frequencies_hz", "gain_db"},
+    "left_shape": True,
+    "start": True,
+    "scale": True,
+    "choices": True,
+}
 _IDENTITY: dict[str, Any] = {
     "format": True,
     "name": True,
@@ -207,7 +213,7 @@ class Device(BaseModel, frozen=True, extra="forbid"):
 
     def change_db(self, vectors: ArrayLike, ear: Ear) -> Floats:
         """Return the gain that vectors (..., axes) add, shaped (..., levels, frequencies)."""
-        shapes_db = np.array([c.factor(ear) * c.shape_db for c in self.controls for _ in c.axes])
+        shapes_db = np.array([c.unit_db(ear) for c in self.controls for _ in c.axes])
         return np.tensordot(np.asarray(vectors, dtype=float), shapes_db, axes=1)
 
     def applied(self, start: Fit, settings: Mapping[Ear, Setting]) -> Fit:

@@ -12,7 +12,6 @@ from tuner.hearing.safety.headroom import Bound
 from tuner.learning.population.topic import Topic
 from tuner.session import events as ev
 from tuner.session.consistency import Consistency
-from tuner.session.protocol import MOST_PAIRS
 from tuner.session.setup import PopulationOrigin, Untuned
 from tuner.session.state import Session
 from tuner.session.verdict import Ending, Result, Verdict
@@ -27,7 +26,7 @@ VERDICT_TITLES = {
 }
 ENDINGS = {
     Ending.SETTLED: "The estimate settled",
-    Ending.PAIR_LIMIT: f"The limit of {MOST_PAIRS} pairs was reached",
+    Ending.PAIR_LIMIT: "The limit on pairs was reached",
     Ending.AUDIOLOGIST: "The audiologist ended the session",
     Ending.NO_ROOM: "The limit fell so far that nothing was left to compare",
     Ending.NO_RANGE: "The fitting range left nothing to compare",

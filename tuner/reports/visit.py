@@ -9,9 +9,11 @@ from tuner.reports.description import Description
 from tuner.reports.programme import EVERY, EVERY_OTHER, ProgrammeAnswer
 from tuner.reports.report import Report
 from tuner.session.state import State
-from tuner.session.visits.recommendation import is_complaint
+from tuner.session.visits.recommendation import has_own_fit, is_complaint
 from tuner.storage.store import StoredSession
 
+_EVERYDAY = "Everyday"
+"""Programmes that have a fit of their own no longer follow the complaints' change."""
 _NOT_ADDED = "Each change is in dB, from the visit’s starting fit. Do not add them up."
 
 
@@ -21,8 +23,9 @@ class Described(NamedTuple):
 
 
 def _alone(report: Report) -> bool:
-    """Say whether a programme's start was too loud, and the complaints' answer does not say so."""
-    return report.start_too_loud and not report.description.objection
+    """Say whether a programme has its own fit, or a start whose loudness only it can speak of."""
+    too_loud = report.start_too_loud and not report.description.objection
+    return too_loud or has_own_fit(report.session)
 
 
 class VisitReport:
@@ -57,7 +60,9 @@ class VisitReport:
             place = each.setup.visit
             by_goal.setdefault(place.goal.name if place else None, []).insert(0, each)
         apart = any(latest.stands for latest, *_ in by_goal.values())
-        shared = ProgrammeAnswer(EVERY_OTHER if apart else EVERY, complaints)
+        first = self.reports[0].setup.visit
+        name = _EVERYDAY if first and first.everyday else EVERY_OTHER if apart else EVERY
+        shared = ProgrammeAnswer(name, complaints)
         followed = shared if complaints and shared.tone is not Tone.NEUTRAL else None
         own = [
             ProgrammeAnswer(

@@ -84,4 +84,5 @@ def joins_population(session: Session) -> bool:
 
     Without a calibration, a change in volume is relative to a level that nobody knows.
     """
-    return session.calibrated and not session.setup.to_check and is_trustworthy(session)
+    for_them_alone = session.setup.to_check or session.setup.most_pairs
+    return session.calibrated and not for_them_alone and is_trustworthy(session)

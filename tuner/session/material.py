@@ -7,6 +7,8 @@ from tuner.hearing.audiology.gain_table import INPUT_LEVELS_DB_SPL, row_weights
 
 USUAL_INPUT_DB_SPL = 65
 INPUT_RANGE_DB_SPL = (45, 85)
+SWING_DB = 15
+"""A swing of this size takes 65 dB speech to the gain table's other two rows."""
 _FLUCTUATION_DB = 5
 _LEAST_ROW_SHARE = 0.01
 

@@ -18,7 +18,10 @@ PAIR_S = 10
 def typical_minutes(goals: Sequence[Goal]) -> int:
     """Guess how long the patient will listen to these goals, with their blind checks."""
     check = WINS_NEEDED[0]
-    return sum(_minutes(_typical_pairs(len(goal.device.controls)) + check) for goal in goals)
+    return sum(
+        _minutes((goal.most_pairs or _typical_pairs(len(goal.device.controls))) + check)
+        for goal in goals
+    )
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class Progress:
         to_go = max(WINS_NEEDED[0] - session.check_score.pairs, 1)
         if not (session.checking or session.setup.to_check):
             typical = _typical_pairs(max(len(session.estimate.interval), 1))
-            last = min(max(typical, learned + _FEWEST_TO_GO), MOST_PAIRS)
+            last = min(
+                max(typical, learned + _FEWEST_TO_GO), session.setup.most_pairs or MOST_PAIRS
+            )
             to_go += max(last - learned, 0) + session.extra_pairs_due
         goal = 1 + (session.setup.visit.place if session.setup.visit else 0)
         return cls(answered, 0 if session.result else to_go, goal, goal + len(session.goals_left))

@@ -56,7 +56,11 @@ def next_step(session: Session, search: Search) -> NextEvent:
 def _reason_to_stop(session: Session, state: SearchState) -> Ending | None:
     if state.settled:
         return Ending.SETTLED
-    return Ending.PAIR_LIMIT if len(session.learned) >= MOST_PAIRS else None
+    return (
+        Ending.PAIR_LIMIT
+        if len(session.learned) >= (session.setup.most_pairs or MOST_PAIRS)
+        else None
+    )
 
 
 def no_room(session: Session, search: Search) -> bool:
@@ -130,7 +134,8 @@ def _finding(session: Session, search: Search, ending: Ending) -> Finding:
 
     best = given or final.estimate
     spares = () if given else final.spare_estimates()
-    checked = filter(can_be_checked, chain([best], spares) if given or final.distinct else ())
+    moved = (given or session.setup.most_pairs) and best.setting != final.start
+    checked = filter(can_be_checked, chain([best], spares) if moved or final.distinct else ())
     estimate = (found := next(checked, None)) or best
     return Finding(
         estimate=estimate,

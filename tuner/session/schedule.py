@@ -37,7 +37,8 @@ def next_trial(
     if session.checking:
         return _closing_trial(session, state, offers)
     if learned_enough and session.extra_pairs_due <= 0:
-        return None if state.distinct else _closing_trial(session, state, offers)
+        moved = session.setup.most_pairs and state.estimate.setting != state.start
+        return None if moved or state.distinct else _closing_trial(session, state, offers)
     if (
         _obvious_due(session, state)
         and (obvious := _obvious_trial(session, state))

@@ -59,6 +59,8 @@ class AidSetup(_ComparedSetup, frozen=True):
     """This is what the start would be, had it not been too loud or outside the fitting range."""
     findings_only: bool = False
     """Such a session ignores the fitting range, and so gives no advice."""
+    other_ear: Fit | None = None
+    """In a goal for one ear the other is silent, and this whole fit says what it keeps."""
 
     @property
     def worn(self) -> Fit:
@@ -96,6 +98,32 @@ class AidSetup(_ComparedSetup, frozen=True):
     @property
     def sets_level_alone(self) -> bool:
         return bool(self.device.sets_volume.all())
+
+    def whole(self, fit: Fit) -> Fit:
+        """Give one of this session's fits with any ear that was left out of it."""
+        if self.other_ear is None:
+            return fit
+        return revised(self.other_ear, tables=self.other_ear.tables | fit.tables)
+
+    def starting_from(self, start: Fit, worn: Fit | None = None) -> Self:
+        before_visit = None if worn == start else worn
+        return revised(
+            self, start=start, before_visit=before_visit, moved_from=None, other_ear=None
+        )
+
+    def with_both_ears(self) -> Self:
+        moved_from = self.moved_from and self.whole(self.moved_from)
+        return revised(self.starting_from(self.whole(self.start), self.worn), moved_from=moved_from)
+
+    def for_ear(self, ear: Ear) -> Self:
+        """Silence the other ear, so that neither its limit nor its range holds this one back."""
+        return revised(
+            self,
+            start=self.start.of_ear(ear),
+            moved_from=self.moved_from and self.moved_from.of_ear(ear),
+            before_visit=self.worn,
+            other_ear=self.start,
+        )
 
     def on(self, device: Device) -> Self:
         """Give the comparison of another device's settings, from the same start.
@@ -208,8 +236,13 @@ class Setup(BaseModel, frozen=True):
 
     @property
     def title(self) -> str:
-        title = self.visit.goal.title if self.visit else self.material.label
+        goal = self.visit.goal if self.visit else None
+        title = goal.title + f", {goal.ear} ear" * bool(goal.ear) if goal else self.material.label
         return title + ", checked" * bool(self.to_check)
+
+    @property
+    def most_pairs(self) -> int | None:
+        return self.visit.goal.most_pairs if self.visit else None
 
     @property
     def needs_real_level(self) -> bool:
@@ -218,10 +251,15 @@ class Setup(BaseModel, frozen=True):
 
     def for_goal(self, visit: PlaceInVisit) -> Self:
         """Give this setup with another goal's controls, scene and question."""
-        goal = visit.goal
+        goal, compared = visit.goal, AidSetup.of(self).with_both_ears()
+        if goal.own_fit:
+            compared = compared.starting_from(goal.own_fit)
+        elif self.visit and self.visit.goal.own_fit and self.visit.everyday:
+            compared = compared.starting_from(self.visit.everyday)
+        compared = compared.on(goal.device)
         return revised(
             self,
-            compared=AidSetup.of(self).on(goal.device),
+            compared=compared.for_ear(goal.ear) if goal.ear else compared,
             material=goal.material,
             question=goal.question,
             visit=visit,

@@ -277,7 +277,8 @@ class Session:
     def check_score(self) -> Score:
         checks = self.asked(Role.CHECK)
         wins, ties = sum(c.as_expected for c in checks), sum(c.choice is None for c in checks)
-        return Score(wins=wins, ties=ties, losses=len(checks) - wins - ties)
+        either_way = bool(self.setup.to_check and self.setup.compared.findings_only)
+        return Score(wins=wins, ties=ties, losses=len(checks) - wins - ties, either_way=either_way)
 
     @property
     def dose(self) -> float:

@@ -3,7 +3,7 @@
 from enum import Enum, StrEnum, auto
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tuner.devices.options import Option
 from tuner.hearing.audiology.fit import Fit
@@ -25,6 +25,8 @@ class Score(BaseModel, frozen=True):
     wins: int = 0
     losses: int = 0
     ties: int = 0
+    either_way: bool = Field(default=False, exclude_if=lambda either_way: not either_way)
+    """This says that the two are equals, so the check goes on while the start could yet pass it."""
 
     @property
     def pairs(self) -> int:
@@ -37,7 +39,9 @@ class Score(BaseModel, frozen=True):
     @property
     def decided(self) -> bool:
         """Say whether the result is confirmed, or no longer can be. The check stops there."""
-        return self.confirms or self.losses >= len(WINS_NEEDED) or self.ties >= _MOST_TIES
+        over = self.confirms or self.losses >= len(WINS_NEEDED) or self.ties >= _MOST_TIES
+        mirrored = Score(wins=self.losses, losses=self.wins, ties=self.ties)
+        return over and (not self.either_way or mirrored.decided)
 
 
 class Ending(StrEnum):

@@ -220,7 +220,7 @@ class AidStimuli:
 
     def _can_be_heard(self, control: Control, lowered_db: float) -> bool:
         start = self._compared.start
-        shapes_db = {ear: control.factor(ear) * control.shape_db for ear in start.tables}
+        shapes_db = {ear: control.unit_db(ear) for ear in start.tables}
         return any(
             self._speech.hears(ear, start.delivered_db(ear, end * shape_db) - lowered_db, shape_db)
             for ear, shape_db in shapes_db.items()

@@ -8,6 +8,7 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from tuner.arrays import Floats
+from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.features import Features
@@ -81,6 +82,18 @@ class Fit(BaseModel, frozen=True):
         """Return a fit in which the same ears listen, but with no gain."""
         modes = self.modes | dict.fromkeys(self.tables, EarMode.UNPROCESSED)
         return Fit(source="No gain", modes=modes, tables={})
+
+    def of_ear(self, ear: Ear) -> "Fit":
+        """Return this ear's part of the fit, with the other ear silent."""
+        if ear not in self.tables:
+            raise InputError(f"The {ear} ear is not aided, so there is nothing to tune in it")
+        return self.model_copy(
+            update={
+                "modes": dict.fromkeys(Ear, EarMode.SILENT) | {ear: EarMode.AIDED},
+                "tables": {ear: self.tables[ear]},
+                "couplings": {e: each for e, each in self.couplings.items() if e is ear},
+            }
+        )
 
     def without_gain(self) -> "Fit":
         """Return a fit in which the same ears are aided, with 0 dB to which a change may add."""

@@ -20,6 +20,7 @@ from tuner.session.verdict import Verdict
 from tuner.session.visits.next_goal import apart_db
 from tuner.session.visits.recommendation import (
     Recommendation,
+    has_own_fit,
     is_checked_later,
     is_complaint,
     recommendation,
@@ -59,7 +60,7 @@ class Advice:
             return f"{phrases.DO_NOT_FIT}: by today’s record, {phrases.edges(passed)}."
         finished = [(each, each.result) for each in self.visit if each.result]
         too_loud = (each for each, result in finished if result.verdict is Verdict.TOO_LOUD)
-        if any(each.setup.compared.start == fit for each in too_loud):
+        if any(AidSetup.of(each.setup).with_both_ears().start == fit for each in too_loud):
             return f"{phrases.DO_NOT_FIT}: a later goal began from it, and found it too loud."
         if any(
             each.result and each.result.heard_as and not each.override for each in self._sources
@@ -103,7 +104,9 @@ class Advice:
     def noise_advice(self) -> list[str]:
         """If Restaurant has ended with no change, point to the goal that tunes more than gain."""
         result, visit = self.session.result, self.session.setup.visit
-        if not (result and visit and visit.goal.name == "restaurant") or standing_fit(self.session):
+        if not (
+            result and visit and visit.goal.name == "restaurant" and not visit.goal.most_pairs
+        ) or standing_fit(self.session):
             return []
         if result.verdict is Verdict.KEEP_START and not result.is_optional:
             return [f"A change of gain will not help here. {_NOISE_GOAL}"]
@@ -157,11 +160,14 @@ class Advice:
 
     @property
     def _starts_from_complaints(self) -> bool:
-        return (self.compared.moved_from or self.compared.start) != self.compared.worn
+        compared = self.compared
+        return compared.whole(compared.moved_from or compared.start) != compared.worn
 
     @property
     def _sources(self) -> list[Session]:
         """List the sessions whose outcomes make up the recommended fit."""
+        if has_own_fit(self.session):
+            return [self.session]
         if standing_fit(self.session) and not is_complaint(self.session):
             upto = next(place for place, each in enumerate(self.visit) if each is self.session)
             return [*filter(_changes_the_start, self.visit[:upto]), self.session]

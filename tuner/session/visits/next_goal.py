@@ -9,7 +9,12 @@ from tuner.hearing.audiology.fit import Fit
 from tuner.session.setup import AidSetup, Setup
 from tuner.session.state import Session
 from tuner.session.verdict import Verdict
-from tuner.session.visits.recommendation import is_complaint, of_complaints, standing_fit
+from tuner.session.visits.recommendation import (
+    has_own_fit,
+    is_complaint,
+    of_complaints,
+    standing_fit,
+)
 from tuner.validation import revised
 
 
@@ -22,12 +27,13 @@ def goes_on_by_itself(session: Session) -> bool:
 def next_setup(finished: Sequence[Session], first_session: str) -> Setup:
     last = finished[-1]
     goal, *later_goals = last.goals_left
-    visit, then = last.setup.visit, AidSetup.of(last.setup)
+    visit = last.setup.visit
     assert visit
-    compared = then
-    if is_complaint(last) and (start := standing_fit(last)):
-        before_visit = None if start == then.worn else then.worn
-        compared = revised(compared, start=start, before_visit=before_visit, moved_from=None)
+    # The everyday fit is carried from goal to goal, past any programme that has a fit of its own.
+    carrier = next((each for each in reversed(finished) if not has_own_fit(each)), last)
+    compared = AidSetup.of(carrier.setup)
+    if is_complaint(carrier) and (start := standing_fit(carrier)):
+        compared = compared.starting_from(start, compared.worn)
     place = revised(
         visit,
         goal=goal,
@@ -35,7 +41,8 @@ def next_setup(finished: Sequence[Session], first_session: str) -> Setup:
         place=visit.place + 1,
         first_session=first_session,
     )
-    return revised(last.setup, compared=compared, seed=last.setup.seed + 1).for_goal(place)
+    setup = revised(last.setup, compared=compared, visit=carrier.setup.visit)
+    return revised(setup, seed=last.setup.seed + 1).for_goal(place)
 
 
 def check_setup(session: Session, visit: Sequence[Session], first_session: str) -> Setup:
@@ -43,15 +50,10 @@ def check_setup(session: Session, visit: Sequence[Session], first_session: str) 
     setup = revised(session.setup, to_check=session.estimate, seed=visit[-1].setup.seed + 1)
     if setup.visit is None:
         return setup
-    then, start = AidSetup.of(setup), of_complaints(visit).fit or setup.compared.worn
-    before_visit = None if start == then.worn else then.worn
-    return revised(
-        setup,
-        compared=revised(then, start=start, before_visit=before_visit, moved_from=None).on(
-            then.device
-        ),
-        visit=revised(setup.visit, later_goals=(), place=len(visit), first_session=first_session),
-    )
+    shared = of_complaints(visit)
+    compared = AidSetup.of(setup).starting_from(shared.fit or shared.worn, shared.worn)
+    place = revised(setup.visit, later_goals=(), place=len(visit), first_session=first_session)
+    return revised(setup, compared=compared).for_goal(place)
 
 
 def apart_db(fit: Fit, other: Fit) -> Floats:

@@ -20,11 +20,11 @@ def standing_fit(session: Session) -> Fit | None:
     if not (result and isinstance(compared, AidSetup)) or compared.findings_only:
         return None
     if session.override:
-        return session.override.fit
+        return session.override.fit and compared.whole(session.override.fit)
     if result.verdict is Verdict.CONFIRMED:
-        return result.fit
+        return compared.whole(result.fit)
     bore_it = session.start_heard and result.verdict is not Verdict.TOO_LOUD
-    return compared.start if compared.moved_from and bore_it else None
+    return compared.whole(compared.start) if compared.moved_from and bore_it else None
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,11 @@ def is_complaint(session: Session) -> bool:
     return bool(session.setup.visit and session.setup.visit.goal.kind is GoalKind.COMPLAINT)
 
 
+def has_own_fit(session: Session) -> bool:
+    """Say whether the session is for a programme that does not follow the everyday fit."""
+    return bool(session.setup.visit and session.setup.visit.goal.own_fit)
+
+
 def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation:
     """Give the recommendation that one of a visit's sessions bears on.
 
@@ -55,6 +60,9 @@ def recommendation(session: Session, visit: Sequence[Session]) -> Recommendation
     """
     if session.setup.compared.findings_only:
         return Recommendation(session.setup.compared.worn, None, (session,))
+    if has_own_fit(session):
+        worn = session.setup.compared.worn
+        return Recommendation(worn, standing_fit(session), (session,), _was_tried(session))
     shared = of_complaints(visit)
     if is_complaint(session):
         return shared
@@ -75,8 +83,9 @@ def is_checked_later(session: Session, visit: Sequence[Session]) -> bool:
 
 def of_complaints(visit: Sequence[Session]) -> Recommendation:
     """Each complaint starts from the one before, unless an override has since changed that one."""
-    worn, complaints = visit[0].setup.compared.worn, tuple(filter(is_complaint, visit))
-    fit, heard = _began_from(visit[0]), True
+    first, complaints = visit[0].setup, tuple(filter(is_complaint, visit))
+    worn = (first.visit and first.visit.everyday) or first.compared.worn
+    fit, heard = worn if has_own_fit(visit[0]) else _began_from(visit[0]), True
     for session in complaints:
         if own := standing_fit(session):
             start = _began_from(session)
@@ -90,7 +99,7 @@ def of_complaints(visit: Sequence[Session]) -> Recommendation:
 
 def _began_from(session: Session) -> Fit:
     compared = AidSetup.of(session.setup)
-    return compared.moved_from or compared.start
+    return compared.whole(compared.moved_from or compared.start)
 
 
 def _was_tried(session: Session) -> bool:
