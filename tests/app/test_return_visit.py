@@ -32,7 +32,7 @@ NEW = OLD.changed({Ear.RIGHT: -8 * HIGH, Ear.LEFT: -4 * HIGH})
 
 
 def wearing(fit, programme=None):
-    return LOSS.fitted(Fitting(origin=Origin.MEASURED, gains=fit.tables, programme=programme))
+    return LOSS.fitted(Fitting(origin=Origin.SESSION, gains=fit.tables, programme=programme))
 
 
 def short(name):
@@ -119,9 +119,13 @@ def test_a_worse_ear_does_not_lower_the_better_one(store, player):
         store.add_patient("P-1", hearing("N1", "N6")),
         AudioOutput(player, store.folder),
     )
+    goals = short("sharp"), short("sharp").for_ear(Ear.RIGHT)
+    setups = (visit_setup(patient.hearing, [goal]) for goal in goals)
     both, right = (
-        SessionPlan.of(store, patient, visit_setup(patient.hearing, [goal]), output).conditions
-        for goal in (short("sharp"), short("sharp").for_ear(Ear.RIGHT))
+        SessionPlan.of(
+            store, patient, revised(each, precautions={"tone_alone": True}), output
+        ).conditions
+        for each in setups
     )
     assert both.headroom.lowered_db > right.headroom.lowered_db == 0
 
