@@ -43,4 +43,9 @@ if sys.platform == "linux":
     for name in ("tuner.desktop", "tuner.svg"):
         shutil.copy(here / name, folder.name)
 if sys.platform == "darwin":
-    BUNDLE(folder, name="Tuner.app", icon=icon, info_plist={"LSBackgroundOnly": False})
+    about = {
+        "LSBackgroundOnly": False,
+        # macOS ends a program that opens the microphone without giving a reason.
+        "NSMicrophoneUsageDescription": "Tuner records a voice or a place when you press Record.",
+    }
+    BUNDLE(folder, name="Tuner.app", icon=icon, info_plist=about)

@@ -138,3 +138,18 @@ import tuner.__main__
     assert done.returncode == 1
     assert "stopped responding" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_microphone_gives_what_was_said_and_its_loss_is_reported(tmp_path):
+    said = np.random.default_rng(0).uniform(-0.5, 0.5, 14_400).astype(np.float32)
+    soundfile.write(tmp_path / "said.wav", np.c_[said, said], 48_000, "FLOAT")
+    files = tmp_path / "said.wav", tmp_path / "heard.npy"
+    done = run(VIRTUAL_AUDIO, sys.executable, HERE / "record_a_voice.py", *files)
+    (heard,) = np.load(files[1]).T
+    assert len(heard) == 2 * 48_000
+    start = correlate(heard, said, "valid").argmax()
+    np.testing.assert_allclose(heard[start:][: len(said)], said, atol=1e-6)
+    assert [line.split(".")[0] for line in done.stdout.splitlines()] == [
+        "The microphone stopped",
+        "There is no working microphone",
+    ]

@@ -19,7 +19,7 @@ from tuner.hearing.audiology.speech_map import estimated_discomfort_db_hl
 from tuner.session import events as ev
 from tuner.session.limits.binding import DOSE_PERIOD, Binding, Dose
 from tuner.session.state import Session
-from tuner.storage import audiograms, fittings, library, populations, strict, tombstones
+from tuner.storage import audiograms, fittings, library, populations, sounds, strict, tombstones
 from tuner.storage.binding import sqlite3
 from tuner.storage.faults import explained
 from tuner.storage.patient import LONGEST_CODE, Hearing, folded
@@ -198,6 +198,7 @@ def erase(sql: sqlite3.Connection, patient_id: int) -> None:
     tombstones.note_deletion(sql, patient_id)
     populations.forget_member(sql, patient_id)
     sql.execute("DELETE FROM patients WHERE id = ?", (patient_id,))
+    sounds.forget(sql, patient_id)
     library.drop_unused_clips(sql)
 
 

@@ -25,6 +25,7 @@ from tuner.storage import (
     own_files,
     passphrases,
     populations,
+    sounds,
     strict,
     summaries,
     tombstones,
@@ -73,6 +74,7 @@ class Store:
             self.folder / FILE_NAME, passphrase or passphrases.from_environment()
         )
         self.library_store = library.LibraryStore(self._database)
+        self.patient_sounds = sounds.PatientSounds(self._database)
         self.populations = populations.Populations(self._database)
         self._unsaved: list[StoredSession] = []
         """Each of these ends with an event that binds, and that the disk has refused so far."""

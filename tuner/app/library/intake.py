@@ -12,7 +12,7 @@ from tuner.hearing.levels import RATE_HZ, Samples, rms_db
 from tuner.readers.sounds import clip_bytes, clip_name, read_stimulus
 
 MOST_EXCERPTS = 48
-_SHORTEST_S, _SHORTEST_NOISE_S = 2, 6
+_SHORTEST_S, SHORTEST_NOISE_S = 2, 6
 _RECORDING_S = (1, 15)
 EXCERPT_S = 4
 _BLOCK_FRAMES = RATE_HZ // 20
@@ -39,7 +39,7 @@ class Intake:
                 self._surplus.append(path)
                 continue
             try:
-                pieces = _excerpts_of(self._sound(path, _SHORTEST_S))
+                pieces = excerpts_of(self._sound(path, _SHORTEST_S))
             except InputError as error:
                 if not paths[1:]:
                     raise
@@ -53,7 +53,7 @@ class Intake:
         return list(self.clips)
 
     def noise(self, path: Path) -> str:
-        return self._keep(self._sound(path, _SHORTEST_NOISE_S))
+        return self._keep(self._sound(path, SHORTEST_NOISE_S))
 
     def recordings(self, paths: Sequence[Path]) -> list[str]:
         """Read all of one candidate's files, keeping their channels and their timing."""
@@ -101,11 +101,11 @@ def _names(paths: Sequence[Path]) -> str:
     return ", ".join(path.name for path in paths)
 
 
-def _excerpts_of(sound: Samples) -> list[Samples]:
-    """Cut a sound into pieces of about 4 s, at quiet moments so as to fall between words."""
+def excerpts_of(sound: Samples, excerpt_s: float = EXCERPT_S) -> list[Samples]:
+    """Cut a sound into pieces about this long, at quiet moments so as to fall between words."""
     blocks = len(sound) // _BLOCK_FRAMES
     energy = np.square(sound[: blocks * _BLOCK_FRAMES]).reshape(blocks, -1).sum(axis=1)
-    count = max(round(len(sound) / RATE_HZ / EXCERPT_S), 1)
+    count = max(round(len(sound) / RATE_HZ / excerpt_s), 1)
     earliest = np.arange(1, count) * blocks // count - _LEEWAY_BLOCKS
     cuts = [first + energy[first:][: 2 * _LEEWAY_BLOCKS].argmin() + 0.5 for first in earliest]
     pieces = np.split(sound, [round(cut * _BLOCK_FRAMES) for cut in cuts])

@@ -28,10 +28,21 @@ def default_name(sd: Any) -> str:
 
 def stream_settings(sd: Any, name: str) -> dict[str, Any]:
     """Return the arguments with which sounddevice checks or opens the output of this name."""
+    return _settings(sd, _index(sd, name), channels=2)
+
+
+def microphone_settings(sd: Any) -> dict[str, Any]:
+    """Return the arguments with which sounddevice opens the system's default microphone."""
+    wasapi = _wasapi(sd)
+    index = wasapi["default_input_device"] if wasapi else sd.query_devices(kind="input")["index"]
+    return _settings(sd, index, channels=1)
+
+
+def _settings(sd: Any, index: int, channels: int) -> dict[str, Any]:
     return {
-        "device": _index(sd, name),
+        "device": index,
         "samplerate": RATE_HZ,
-        "channels": 2,
+        "channels": channels,
         "dtype": "float32",
         # Otherwise WASAPI refuses any rate but that of the system's mixer.
         "extra_settings": sd.WasapiSettings(auto_convert=True) if uses_wasapi(sd) else None,

@@ -33,6 +33,11 @@ class SoundKind(StrEnum):
     MUSIC = "music"
     NOISE = "noise"
 
+    def sound_type(self, in_noise: bool) -> str:
+        """Populations are stored under the type, so its words must never change."""
+        quiet = " in quiet" * (self is SoundKind.SPEECH)
+        return self.title() + (" in noise" if in_noise else quiet)
+
 
 class Sound(BaseModel, frozen=True):
     label: str
@@ -41,10 +46,8 @@ class Sound(BaseModel, frozen=True):
     """These clips are the sound's excerpts. A noise has one long clip instead."""
 
     def material(self, noise: "Sound | None" = None, snr_db: float = USUAL_SNR_DB) -> Material:
-        quiet = " in quiet" * (self.kind is SoundKind.SPEECH)
         return Material(
-            # Populations are stored under the type, so its words must never change.
-            sound_type=self.kind.title() + (" in noise" if noise else quiet),
+            sound_type=self.kind.sound_type(in_noise=noise is not None),
             label=self._scene_label(noise),
             excerpts=self.clips,
             noise=noise.clips[0] if noise else None,

@@ -46,10 +46,13 @@ def has_dead_channel(sound: Samples) -> bool:
     return live_channels(sound).shape != sound.shape
 
 
-def without_long_silences(sound: Samples) -> Samples:
-    """Return the sound with each longer silence shortened to half a second."""
+def without_long_silences(sound: Samples, silent_db: float = _SILENT_DB) -> Samples:
+    """Return the sound with each longer silence shortened to half a second.
+
+    A stretch is silent if its level, relative to the whole sound, is under ``silent_db``.
+    """
     starts = np.arange(0, len(sound), _BLOCK_FRAMES)
     energy = np.add.reduceat(np.square(sound, dtype=float).sum(axis=1), starts)
-    sounding = energy >= energy.mean() * power(_SILENT_DB)
+    sounding = energy >= energy.mean() * power(silent_db)
     near_sound = np.convolve(sounding, np.ones(2 * _KEPT_BLOCKS + 1))[_KEPT_BLOCKS:] > 0
     return np.compress(near_sound.repeat(_BLOCK_FRAMES)[: len(sound)], sound, axis=0)
