@@ -20,6 +20,7 @@ from tuner.app.station.settings import Station
 from tuner.audio.stimuli.sounds import Sound
 from tuner.devices.device import Device
 from tuner.devices.recording_set import RecordingSet
+from tuner.hearing.audiology.layout import Layout
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.population.topic import Topic
 from tuner.readers.tables.mapping import Corrections
@@ -54,6 +55,7 @@ def forms() -> dict[str, str]:
         "goal": TypeAdapter(Goal),
         "recordings": TypeAdapter(RecordingSet),
         "sound": TypeAdapter(Sound),
+        "layout": TypeAdapter(Layout),
         "wording": TypeAdapter(Wording),
         "corrections": TypeAdapter(Corrections),
     }

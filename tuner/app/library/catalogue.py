@@ -16,11 +16,15 @@ from tuner.bundled import resource
 from tuner.devices.device import DEFAULT_DEVICE, Device, bundled_devices, load_device
 from tuner.devices.recording_set import Candidate, RecordingSet
 from tuner.errors import InputError, naming
+from tuner.hearing.audiology.layout import Layout, bundled_layouts
 from tuner.readers.recording_table import LONGEST_NAME, read_recording_table
 from tuner.reports.phrases import counted
 from tuner.session.visits.goal import Goal
 from tuner.storage.library import LibraryStore
 from tuner.validation import revised
+
+_LAYOUT = "layout"
+"""Layouts are chosen and described beside a patient's fit, so the Library page lists none."""
 
 
 class EntryKind(StrEnum):
@@ -80,6 +84,14 @@ class Library:
     def sounds(self) -> dict[str, Sound]:
         own = self.library_store.entries(EntryKind.SOUND, Sound)
         return bundled_sounds() | own
+
+    def layouts(self) -> dict[str, Layout]:
+        return self.library_store.entries(_LAYOUT, Layout) | bundled_layouts()
+
+    def add_layout(self, layout: Layout) -> None:
+        if layout.name in bundled_layouts():
+            raise InputError(f"“{layout.name}” is a bundled layout’s name: choose another")
+        self.library_store.put(_LAYOUT, layout.name, layout.model_dump_json(), {})
 
     @property
     def languages(self) -> Languages:
