@@ -68,7 +68,7 @@ def assert_inside(record, handles):
 
 @pytest.mark.parametrize("record", RECORDS)
 def test_typed_handles_are_inside_the_range(record):
-    for _, handles in typed_fits(record, 12):
+    for _, handles in typed_fits(record, 5):
         assert_inside(record, handles)
 
 

@@ -8,6 +8,7 @@ from tuner.arrays import Floats
 from tuner.devices.options import Option
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.audiology.targets import Targets
 from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.reports.concerns import Concern
 from tuner.reports.printed.plain_words import HomeWords
@@ -44,6 +45,7 @@ class MappedEar:
     """This is the recommended fit, if there is a change to make."""
     limit_db_hl: Floats | None
     """This is how loud a tone at the limit is, at each of the gain table's frequencies."""
+    targets: Targets | None = None
 
 
 class Description(Protocol):

@@ -4,8 +4,9 @@ import numpy as np
 
 from tuner.hearing.audiology import speech_map
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
-from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
-from tuner.hearing.audiology.real_ear import at_eardrum_db_spl
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, MEDIUM_DB_SPL
+from tuner.hearing.audiology.real_ear import at_eardrum_db_spl, unaided_speech_db_spl
+from tuner.hearing.audiology.targets import Targets
 from tuner.reports.charts import symbols
 from tuner.reports.charts.chart import DASH_DOTTED, DASHED, DOTTED, Area, Axis, Chart, Curve, Ink
 from tuner.reports.description import MappedEar
@@ -40,6 +41,8 @@ def speech_map_chart(audiogram: Audiogram, mapped: MappedEar) -> Chart:
         curves += [Curve(FREQUENCIES_HZ, edge, ink, 1, DASHED) for edge in edges]
     name = "Changed" if mapped.changed else "Aided speech"
     curves += [Curve(FREQUENCIES_HZ, medium, ink, 2.5, name=name), *_hearing(audiogram, ear)]
+    if mapped.targets:
+        curves += _targets(mapped.targets, ear)
     if mapped.limit_db_hl is not None:
         limit = at_eardrum_db_spl(mapped.limit_db_hl, FREQUENCIES_HZ)
         curves.append(Curve(FREQUENCIES_HZ, limit, Ink.MUTED, 2, DASH_DOTTED, name="Limit"))
@@ -55,6 +58,25 @@ def speech_map_chart(audiogram: Audiogram, mapped: MappedEar) -> Chart:
         curves,
         [Area(FREQUENCIES_HZ, soft, loud, ink)],
     )
+
+
+def _targets(targets: Targets, ear: Ear) -> list[Curve]:
+    """Mark each target with a plus, as a real-ear analyser does. Medium speech has the boldest."""
+    rows = targets.gain_db.get(ear, {})
+    boldest = min(rows, key=lambda level: abs(level - MEDIUM_DB_SPL), default=None)
+    marks = [
+        Curve(
+            [frequency_hz],
+            unaided_speech_db_spl(level, [frequency_hz]) + gain_db,
+            Ink.TEXT if level == boldest else Ink.MUTED,
+            symbol=symbols.TARGET,
+            opacity=1 if level == boldest else 0.5,
+        )
+        for level, row in rows.items()
+        for frequency_hz, gain_db in row.items()
+    ]
+    key = Curve([], [], Ink.TEXT, 0, symbol=symbols.TARGET, name=targets.label)
+    return [*marks, key] if marks else []
 
 
 def _hearing(audiogram: Audiogram, ear: Ear) -> list[Curve]:

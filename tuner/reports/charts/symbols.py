@@ -28,6 +28,7 @@ CIRCLE, SQUARE = _scaled(_CIRCLE, _SMALL_PX), _scaled(_SQUARE, _SMALL_PX)
 OF_EAR = {Ear.RIGHT: CIRCLE, Ear.LEFT: _scaled(_CROSS, _SMALL_PX)}
 DISCOMFORT = _scaled(_U, _SMALL_PX + 1, shift=-1.1)
 PLUS: Symbol = [[(-8, 0), (8, 0)], [(0, -8), (0, 8)]]
+TARGET = _scaled(PLUS, 0.5)
 ARROW_UP: Symbol = [[(0, -5), (0, -16)], [(-4, -11), (0, -16), (4, -11)]]
 
 
