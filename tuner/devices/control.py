@@ -209,10 +209,17 @@ class Control(BaseModel, frozen=True, extra="forbid"):
         return self
 
     @property
+    def size(self) -> int:
+        """Count its axes."""
+        return len(self.choices) - 1 if self.choices else 1
+
+    @property
     def axes(self) -> list[Axis]:
         numbers = [self.minimum, self.maximum, self.step, self.jnd, self.ideal_mean, self.ideal_sd]
         if self.choices:
-            return [Axis(self.name, *numbers)] * (len(self.choices) - 1)
+            return [Axis(self.name, *numbers)] * self.size
+        if self.scale == "linear" and not self.start:
+            return [Axis(self.name, *numbers)]
         low, high, mean = map(self._from_start, (self.minimum, self.maximum, self.ideal_mean))
         step, jnd, sd = map(self._size, (self.step, self.jnd, self.ideal_sd))
         return [Axis(self.name, low, high, step, jnd, mean, sd)]

@@ -1,7 +1,7 @@
 """A device: the controls that a session tunes, read from a TOML file."""
 
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -100,15 +100,15 @@ class Device(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        return _axes(self.controls)
+        return tuple(axis for control in self.controls for axis in control.axes)
 
     @property
     def size(self) -> int:
         """The length of a vector."""
-        return len(self.axes)
+        return sum(control.size for control in self.controls)
 
     def axes_of(self, name: str) -> NDArray[np.bool_]:
-        return np.array([axis.control == name for axis in self.axes])
+        return np.array([each.name == name for each in self.controls for _ in range(each.size)])
 
     @property
     def identity(self) -> str:
@@ -169,7 +169,7 @@ class Device(BaseModel, frozen=True, extra="forbid"):
     @property
     def sets_volume(self) -> NDArray[np.bool_]:
         """A mask of the axes that add the same gain at every frequency and level."""
-        return np.array([each.sets_volume for each in self.controls for _ in each.axes])
+        return np.array([each.sets_volume for each in self.controls for _ in range(each.size)])
 
     def with_fixed_controls(self, names: Collection[str]) -> Self:
         """Return a copy in which the named controls are held at their start."""
@@ -209,11 +209,12 @@ class Device(BaseModel, frozen=True, extra="forbid"):
 
     def named(self, vector: Floats) -> Setting:
         """Return a vector's values by name, as they are. This undoes ``vector``."""
-        return {c.name: c.at(vector[self.axes_of(c.name)].tolist()) for c in self.controls}
+        places = iter(vector.tolist())
+        return {each.name: each.at([*islice(places, each.size)]) for each in self.controls}
 
     def change_db(self, vectors: ArrayLike, ear: Ear) -> Floats:
         """Return the gain that vectors (..., axes) add, shaped (..., levels, frequencies)."""
-        shapes_db = np.array([c.unit_db(ear) for c in self.controls for _ in c.axes])
+        shapes_db = np.array([c.unit_db(ear) for c in self.controls for _ in range(c.size)])
         return np.tensordot(np.asarray(vectors, dtype=float), shapes_db, axes=1)
 
     def applied(self, start: Fit, settings: Mapping[Ear, Setting]) -> Fit:
@@ -225,11 +226,6 @@ class Device(BaseModel, frozen=True, extra="forbid"):
         """Return how different vectors sound, as their Euclidean distance over the percepts."""
         heard = np.subtract(a_vectors, b_vectors) @ self.jnds_per_unit.T
         return np.asarray(np.linalg.norm(heard, axis=-1))
-
-
-@lru_cache(maxsize=64)
-def _axes(controls: tuple[Control, ...]) -> tuple[Axis, ...]:
-    return tuple(axis for control in controls for axis in control.axes)
 
 
 def bundled_devices() -> dict[str, Path]:

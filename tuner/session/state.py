@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import dropwhile, groupby
 from typing import Self, TypeVar
 
@@ -258,7 +258,7 @@ class Session:
     def learned(self) -> list[AnsweredTrial]:
         return [each for each in self.answered_trials if each.trial.teaches]
 
-    @property
+    @cached_property
     def answers(self) -> list[AnsweredPair]:
         """List the answers that the model may learn from."""
         return self.as_heard(self.learned)
