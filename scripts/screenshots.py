@@ -77,7 +77,7 @@ def picture_a_visit() -> None:
         window.patient.go_to(Step.FIT)
         save(window, "fit")
         window.patient.go_to(Step.GOAL)
-        window.patient.goal.toggles.choose(GOALS)
+        window.patient.goal.toggles.choose(dict.fromkeys(GOALS))
         while "Measuring" in window.patient.goal.levels.facts.text():
             wait()
         save(window, "goal")

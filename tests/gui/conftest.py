@@ -40,8 +40,8 @@ def launch(qtbot, store):
     """Opens the app on one scratch store, as often as a test likes."""
     drivers = []
 
-    def open_window(player=None):
-        drivers.append(Driver(qtbot, store, player or HeldPlayer()))
+    def open_window(player=None, research=True):
+        drivers.append(Driver(qtbot, store, player or HeldPlayer(), research))
         return drivers[-1]
 
     yield open_window

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QProgressBar
 
 from tuner.app.running.view import Stage
+from tuner.gui.pages.appointment import Step
 from tuner.gui.plots.plot import Plot
 from tuner.gui.shell.demo import DemoOffer
 from tuner.gui.shell.main_window import MainWindow
@@ -41,12 +42,15 @@ def styled_once_built(store, player):
 
 
 class Driver:
-    def __init__(self, qtbot, store, player):
+    def __init__(self, qtbot, store, player, research=True):
+        """Most tests run a custom session, which the Research switch offers."""
         self.qtbot, self.store, self.player = qtbot, store, player
         self.window = styled_once_built(store, player)
         self.demo = DemoOffer(self.window)
         self.page, self.booth = self.window.patient, self.window.screen_layout.window
         self.window.show()
+        if research:
+            self.window.research.setChecked(True)
 
     @property
     def view(self):
@@ -146,6 +150,9 @@ class Driver:
         cell = listed.model().index(listed.codes.index(code), listed.model().columnCount() - 1)
         place = listed.visualRect(cell).center()
         self.qtbot.mouseClick(listed.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+    def open_goals(self, patient):
+        self.window.open_patient(patient, Step.GOAL)
 
     def queue(self, *goals):
         for name in goals:

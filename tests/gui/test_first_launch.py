@@ -36,6 +36,7 @@ def test_the_demo_leaves_the_records_and_the_earphones_alone_and_escape_stops_it
     assert (window.isVisible(), app.window.isVisible()) == (True, False)
 
     window.tabs[window.patient].click()
+    window.research.setChecked(True)
     window.patient.go_to(Step.GOAL)
     app.click(window.patient.goal.custom.preview)
     app.until(lambda: silenced or app.player.sounds)
@@ -52,6 +53,7 @@ def test_the_demo_can_be_left_while_it_prepares_a_session(app):
     app.click(app.window.patients.welcome.demo)
     window = app.demo.window
     window.tabs[window.patient].click()
+    window.research.setChecked(True)
     window.patient.go_to(Step.GOAL)
     window.patient.next.click()
     assert window.patient.cancel.isVisible()

@@ -210,7 +210,7 @@ def test_a_goal_that_cannot_run_says_why_and_nothing_is_stored(app):
     rows = app.page.goal.queue.rows
     app.until(rows["too-soft"].refusal.isVisible)
     assert "calibrate" in rows["too-soft"].refusal.text()
-    assert rows["sharp"].state.text().startswith("Ready")
+    assert not rows["sharp"].refusal.isVisible()
     app.click(app.page.next)
     app.until(lambda: "Soft voices are too soft" in app.window.notice.text())
     assert app.store.summaries() == []

@@ -43,6 +43,8 @@ class Station(BaseModel, frozen=True, extra="forbid"):
     """This maps an output's name to its latest confirmation."""
     clinician: str = ""
     """This is the name that the next report is offered."""
+    research: bool = False
+    """This says whether the screens offer devices, recording sets and custom sessions."""
     agreed_code: dict[str, Code] = {}
     """This is the devices' code that the station's user has agreed to run, by its hash."""
 

@@ -123,6 +123,11 @@ class LibraryPage(QWidget):
         note = Label("Tuner keeps its own copy of what you add, but not of code.", "muted")
         title = row(Label("Library", "title"), None, note)
         self.setLayout(column(title, self.remarks, (upper, 3), (lower, 2)))
+        self.show_research(False)
+
+    def show_research(self, shown: bool) -> None:
+        for kind in (EntryKind.DEVICE, EntryKind.RECORDINGS):
+            self.cards[kind].setVisible(shown)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():

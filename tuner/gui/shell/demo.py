@@ -115,7 +115,7 @@ class Demo(QObject):
             page.go_to(Step(page.step + 1))
             self._later(self._step_ms, self._turn_page)
         elif page.step is Step.GOAL:
-            page.goal.toggles.choose(GOALS)
+            page.goal.toggles.choose(dict.fromkeys(GOALS))
             self._later(2 * self._step_ms, self._start)
 
     def _start(self) -> None:

@@ -5,11 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
 from tuner.app.population import clinic
 from tuner.app.running.view import SessionView, Stage
 from tuner.app.station.connection import UnconfirmedError
+from tuner.app.station.settings import Station
 from tuner.audio.playback.player import Player
 from tuner.gui.common import dialogs
 from tuner.gui.common.background import Background
@@ -57,6 +58,9 @@ class MainWindow(QWidget):
         self._sidebar.setProperty("role", "sidebar")
         self._sidebar.setFixedWidth(150)
         self.menu = column(Label("Tuner", "title"), *self.tabs.values(), None, margin=14, spacing=4)
+        self.research = QCheckBox("Research")
+        self.research.setToolTip("Offer devices, recording sets and custom sessions")
+        self.menu.addWidget(self.research)
         self._sidebar.setLayout(self.menu)
         content = column(self.notice, (self._pages, 1), margin=14)
         whole = row(self._sidebar, (content, 1), spacing=0)
@@ -80,7 +84,12 @@ class MainWindow(QWidget):
         self.patients.records_changed.connect(self._refit)
         self.patient.current.consent_changed.connect(self._refit)
         self.patient.current.screen_changed.connect(self._size_patients_text)
+        self.research.toggled.connect(self.patient.goal.show_research)
+        self.research.toggled.connect(self.library.show_research)
+        self.research.clicked.connect(self._remember_research)
         self._show_page(self.patients)
+        with self.notice.catching():
+            self.research.setChecked(Station.load(store.folder).research)
 
     def open_patient(self, patient: Patient, step: Step | None = None) -> None:
         if (view := self.controller.view) and view.stored.patient != patient.code:
@@ -117,6 +126,10 @@ class MainWindow(QWidget):
             self.controller.go_on()
         else:
             again()
+
+    def _remember_research(self, shown: bool) -> None:
+        with self.notice.catching():
+            self.controller.audio_output.change_station(lambda now: now.changed(research=shown))
 
     def _size_patients_text(self) -> None:
         self.screen_layout.window.set_text_size(self.patient.current.patient.screen.text_size)

@@ -8,17 +8,12 @@ from tuner.app.station.audio_output import AudioOutput
 from tuner.app.station.settings import Station
 from tuner.gui.common.fields import Choices, ConsentBox, form
 from tuner.gui.common.open_patient import OpenPatient
-from tuner.gui.common.widgets import Bullets, Card, Label, Notice, Scroll, column, panel, row
+from tuner.gui.common.widgets import Card, Label, Notice, column, panel, row
 from tuner.gui.patient.screen_layout import describe_own_window
 from tuner.hearing.audiology.cautions import cautions
-from tuner.hearing.audiology.prescriptions import RULES
-from tuner.storage.patient import Hearing, TextSize
+from tuner.storage.patient import TextSize
 
-_REMINDERS = (
-    "Take the patient’s hearing aids out, and put the earphones on.",
-    "Turn off the system’s sound enhancements.",
-    "Escape silences the sound at any time.",
-)
+_REMINDER = "Hearing aids out, earphones on, system sound enhancements off. Escape stops the sound."
 _FIVE, _THREE = "five", "three"
 
 
@@ -28,22 +23,18 @@ class BeforeStarting(Card):
     ) -> None:
         super().__init__()
         self._current, self._audio_output, self._notice = current, audio_output, notice
-        self.cautions, self._reminders = Notice(), Bullets()
+        self.cautions, self._reminders = Notice(), Label(wrap=True)
         self.needs = ScreenNeedsForm(languages, current, notice)
         self.clinician = QLineEdit(maxLength=60, placeholderText="Optional: for the report")
         self.clinician.setAccessibleName("Clinician")
         self.consent = ConsentBox()
-        notes = Scroll()
-        notes.setWidget(panel(column(self.cautions, self._reminders, None)))
-        self.add(Label("Before you start", "heading"), (notes, 1), self.needs, form(self.clinician))
-        self.add(self.consent)
+        self.add(self.cautions, self._reminders, self.needs, form(self.clinician), self.consent)
         self.clinician.editingFinished.connect(self._remember_clinician)
         self.consent.clicked.connect(self._set_consent)
 
     def show_patient(self) -> None:
-        hearing = self._current.hearing
-        self.cautions.say("\n\n".join(cautions(hearing.audiogram)))
-        self._reminders.list_out([_starting_fit(hearing), *_REMINDERS, describe_own_window()])
+        self.cautions.say(" ".join(cautions(self._current.hearing.audiogram)))
+        self._reminders.setText(f"{_REMINDER} {describe_own_window()}")
         self.consent.setChecked(self._current.patient.consents)
         self.needs.show_patient()
         self.clinician.setText(Station.load(self._audio_output.folder).clinician)
@@ -57,14 +48,6 @@ class BeforeStarting(Card):
         with self._notice.catching():
             self._current.set_consent(consents)
         self.consent.setChecked(self._current.patient.consents)
-
-
-def _starting_fit(hearing: Hearing) -> str:
-    sources = {
-        "the present gains": bool(hearing.present_gains),
-        RULES[hearing.rule].label: hearing.is_prescribed,
-    }
-    return f"The starting fit is from {' and '.join(name for name in sources if sources[name])}."
 
 
 class ScreenNeedsForm(QWidget):
@@ -87,9 +70,10 @@ class ScreenNeedsForm(QWidget):
             lambda size: self._change(text_size=size),
         )
         self.caution = Notice("caption")
-        window = panel(row(self.answers.shrinkable(), self.text_size.shrinkable(), spacing=6))
+        choices = (self.language, self.answers, self.text_size)
+        window = panel(row(*(each.shrinkable() for each in choices), spacing=6))
         window.setAccessibleName("Patient’s window")
-        self.setLayout(column(form(window, self.language.shrinkable()), self.caution, spacing=4))
+        self.setLayout(column(form(window), self.caution, spacing=4))
 
     def show_patient(self) -> None:
         needs, offered = self._current.patient.screen, self._languages.by_name()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from tuner.app.library.catalogue import Library
 from tuner.app.planning import SessionPlan, visit_setup
 from tuner.app.preview import preview
+from tuner.errors import InputError
 from tuner.gui.common import agreement, dialogs
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.open_patient import OpenPatient
@@ -28,7 +29,7 @@ from tuner.session.visits.goal import MOST_GOALS, Goal
 from tuner.storage.store import Store
 from tuner.validation import revised
 
-_TOGGLES_WIDTH = 268
+_TOGGLES_WIDTH = 550
 _CUSTOM = ""
 """A custom session's plan is kept under this name, which no goal can have."""
 
@@ -42,13 +43,17 @@ class GoalStep(QWidget):
         super().__init__()
         self._store, self._library = store, Library(store.library_store)
         self._current, self._controller, self._notice = current, controller, notice
+        self._research = False
+        self._own_goals: dict[str, Goal] = {}
+        """These were made from the patient's record, and are not in the Library."""
         self._wanted: list[str] = []
         self._plans: dict[str, SessionPlan] = {}
         """These are kept by the goal's name, until anything that they depend on changes."""
+        self._planned: dict[str, Sequence[Goal]] = {}
         self.toggles = GoalToggles()
         self.heading = Label(role="heading", wrap=True)
         self.playing = NowPlaying(controller)
-        self.queue = GoalQueue(lambda goal: self._preview([goal]))
+        self.queue = GoalQueue(lambda goal: self._preview([goal]), self.toggles.choose_ear)
         self._custom_place = Scroll()
         self._chosen = Pages(self._custom_place, self.queue)
         self.levels = LevelsCard()
@@ -58,8 +63,9 @@ class GoalStep(QWidget):
 
         self.toggles.setFixedWidth(_TOGGLES_WIDTH)
         visit = Card(row((self.heading, 1), self.playing), (self._chosen, 1))
-        middle = column((visit, 1), self.levels)
-        self.setLayout(row(self.toggles, (middle, 3), (self.before, 2)))
+        self.levels.setFixedWidth(_TOGGLES_WIDTH)
+        choosing = column((self.toggles, 1), self.levels)
+        self.setLayout(row(choosing, (column((visit, 1), self.before), 1)))
 
         current.changed.connect(self._forget_plans)
         self.toggles.changed.connect(self._look_ahead)
@@ -71,6 +77,18 @@ class GoalStep(QWidget):
 
     def setup(self) -> Setup:
         return self._setup_for(self.toggles.queue)
+
+    def choose(self, goals: Sequence[Goal]) -> None:
+        """Queue these goals in place of any others. They need not be in the Library."""
+        self._own_goals = {goal.name: goal.for_ear(None) for goal in goals}
+        self._offer()
+        self.toggles.choose({goal.name: goal.ear for goal in goals})
+
+    def show_research(self, shown: bool) -> None:
+        """With research shown, a visit with no goal is a custom session."""
+        self._research = shown
+        if self.isVisible():
+            self._look_ahead()
 
     def forget_choices(self) -> None:
         """Make ready for another patient. The form is made anew, so that no field can be missed."""
@@ -86,7 +104,7 @@ class GoalStep(QWidget):
 
     def _offer(self) -> None:
         with self._notice.catching():
-            self.toggles.offer(self._library.goals())
+            self.toggles.offer(self._library.goals() | self._own_goals)
             self.custom.offer(
                 self._library.languages.resolve(self._current.patient.screen.language)
             )
@@ -94,6 +112,8 @@ class GoalStep(QWidget):
             self._plan_again()
 
     def _setup_for(self, goals: Sequence[Goal]) -> Setup:
+        if not (goals or self._research):
+            raise InputError("Choose what the visit is for")
         hearing = self._current.hearing
         return revised(
             visit_setup(hearing, goals) if goals else self.custom.setup(hearing),
@@ -104,7 +124,7 @@ class GoalStep(QWidget):
         )
 
     def _forget_plans(self) -> None:
-        self._plans = {}
+        self._plans, self._own_goals = {}, {}
         self.levels.forget()
 
     def _plan_again(self) -> None:
@@ -113,13 +133,21 @@ class GoalStep(QWidget):
 
     def _look_ahead(self) -> None:
         goals = self.toggles.queue
-        sessions = {goal.name: [goal] for goal in goals} or {_CUSTOM: []}
+        sessions = {goal.name: [goal] for goal in goals}
+        if custom := self._research and not goals:
+            sessions = {_CUSTOM: []}
+        if any(self._planned.get(name, each) != each for name, each in sessions.items()):
+            self._plans = {}
+        self._planned |= sessions
         self._wanted = list(sessions)
-        self.heading.setText(_heading(goals))
-        self.queue.show_goals(goals)
-        self._chosen.setCurrentWidget(self.queue if goals else self._custom_place)
-        self._show_plans()
+        self.heading.setText(
+            "Custom session, unless you choose a goal" if custom else _heading(goals)
+        )
+        self._chosen.setCurrentWidget(self._custom_place if custom else self.queue)
+        self.levels.setVisible(bool(sessions))
         with self._notice.catching():
+            self.queue.show_goals(goals, len(self._current.hearing.starting_fit().tables) > 1)
+            self._show_plans()
             for name, each in sessions.items():
                 self._plan(name, self._setup_for(each))
 
@@ -148,7 +176,7 @@ class GoalStep(QWidget):
                 self.queue.rows[name].show_plan(plan)
         if len(plans) < len(self._wanted):
             self.levels.show_waiting()
-        else:
+        elif plans:
             self.levels.show_plans(list(plans.values()))
 
     def _preview(self, goals: Sequence[Goal]) -> None:
@@ -175,7 +203,7 @@ class GoalStep(QWidget):
 
 def _heading(goals: Sequence[Goal]) -> str:
     if not goals:
-        return "Custom: one device and one sound"
+        return "Choose one goal or more"
     count = phrases.counted(len(goals), "goal")
     if len(goals) > MOST_GOALS:
         return f"This visit has {count}, and {MOST_GOALS} is the most"
