@@ -18,12 +18,16 @@ def begin_side_by_side(app):
     app.accept_level()
 
 
-def test_the_pair_is_named_in_the_key_and_in_a_clinicians_words(app):
+def test_the_chart_shows_the_best_change_and_the_rest_is_in_a_clinicians_words(app):
     calibrate(app.store, "test output")
     app.reach_goal_step()
     begin_side_by_side(app)
-    key = [curve.name for curve in app.page.listen.plots[0].plot.chart.key]
-    assert key == ["Start", "Best", "A", "B"]
+    app.prefer_lower(3)
+    chart, session = app.page.listen.plots[0].plot.chart, app.view.session
+    assert len(chart.key) == len(chart.areas) == len(chart.curves) - 1 <= 2
+    start, best = (fit.tables["left"].at(65) for fit in (session.delivery.start, session.best_fit))
+    assert abs(best - start).max() > 1
+    assert abs(chart.key[-1].y - (best - start)).max() < 0.5
     assert {"Under 1% of the weekly allowance", "Simulated listeners only"} <= set(shown(app))
     assert "committee" not in " ".join(shown(app))
 

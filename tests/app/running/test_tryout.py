@@ -64,6 +64,34 @@ def test_it_plays_at_the_real_level_and_each_ear_has_its_own_adjustment(runner, 
     assert not player.open
 
 
+def test_an_adjustment_takes_up_the_sound_where_it_was_and_is_reported_as_played(
+    store, tryout, player
+):
+    def until(seconds, outcome):
+        return lambda mix, progress: hear(mix, seconds, progress) or outcome
+
+    set_ceiling(store, 75)
+    player.script = [until(0.1, Playback.STOPPED)]
+    tryout.play(Tried.ADJUSTMENT, ev.Variant(option=FLAT), Event())
+    place = np.flatnonzero(player.sounds.pop().any(axis=1))[-1] + 1
+    player.script = [until(9, Playback.COMPLETE), until(9, Playback.STOPPED)]
+    louder = ev.Variant(option=LOUDER)
+    tryout.play(Tried.ADJUSTMENT, louder, Event(), from_frames=tryout.place_frames)
+
+    rest, whole = player.sounds
+    assert (rest[1024:] == whole[place + 1024 :]).all()
+    assert not rest[0].any()
+    assert (abs(rest) <= abs(whole[place:])).all()
+    assert 71 < level_db(rest).max() <= 75
+    resumed, looped = tryout.stored.session.logged(ev.Played)[-2:]
+    assert (resumed.whole, looped.whole) == (False, True)
+    assert (resumed.stretch.from_s, resumed.seconds) == (place / 48_000, len(rest) / 48_000)
+    assert resumed.stretch.option_db_spl == looped.stretch.option_db_spl
+    reported = [resumed.readings[ear] for ear in (Ear.LEFT, Ear.RIGHT)]
+    assert [each.loudest_db_spl for each in reported] == pytest.approx(level_db(rest), abs=0.05)
+    assert reported[0].dose < looped.readings[Ear.LEFT].dose
+
+
 def test_a_switch_needs_no_new_sound_and_a_forgotten_loop_ends(tryout, player):
     def switch(mix, progress):
         hear(mix, 0.1, progress)

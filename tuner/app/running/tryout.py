@@ -1,7 +1,7 @@
 """After a session, the patient tries the start, the result and the audiologist's adjustment."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from threading import Event
 
@@ -13,9 +13,11 @@ from tuner.app.station.audio_output import SOFT_DBFS, AudioOutput
 from tuner.app.stimuli import stimuli_of
 from tuner.audio.playback.route import Destination
 from tuner.errors import InputError, TunerError
+from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.level_forecast import LevelForecast
 from tuner.hearing.dsp.output_stage import LimitedSound, Limits, OutputStage, strictest
-from tuner.hearing.dsp.switching import LimitedOptions
+from tuner.hearing.dsp.switching import FADE_IN, LimitedOptions
+from tuner.hearing.levels import RATE_HZ
 from tuner.hearing.safety import uncalibrated
 from tuner.hearing.safety.ear_range import Edge
 from tuner.reports.report import Report
@@ -23,9 +25,12 @@ from tuner.session import events as ev
 from tuner.session import excerpts
 from tuner.session.limits import changes, exposure, too_loud
 from tuner.storage.store import Store, StoredSession
+from tuner.validation import revised
 
 MOST_PASSES = 20
 """A sound that is left to loop ends by itself after this many passes."""
+_SHORTEST_REST_FRAMES = RATE_HZ // 2
+"""With less than this left of a sound, it begins again."""
 _HALF_DOSE = "The patient has had half of a week’s safe dose of sound. Go on only briefly"
 _NO_DOSE = "More sound could pass this patient’s dose for the week: book another day"
 _RULED_OUT = "This is now too loud for this patient, so it is not played: try a softer adjustment"
@@ -68,15 +73,23 @@ class Tryout:
         self._store, self._session_id, self._audio_output = store, session_id, audio_output
         self._level_set_on = level_set_on
         self._loop: _Loop | None = None
+        self.place_frames = 0
+        """The last sound was heard up to here, so another can take up from it."""
 
     @property
     def stored(self) -> StoredSession:
         return self._store.stored_session(self._session_id)
 
     def play(
-        self, tried: Tried, adjustment: ev.Variant, stop: Event, observer: Observer = lambda _: None
+        self,
+        tried: Tried,
+        adjustment: ev.Variant,
+        stop: Event,
+        observer: Observer = lambda _: None,
+        from_frames: int = 0,
     ) -> None:
-        """Loop the sound from this variant on. It may be switched to either of the others."""
+        """Loop the sound from this variant and place on. It may be switched to the others."""
+        self.place_frames = from_frames
         if stop.is_set():
             return
         stored = self.stored
@@ -88,7 +101,9 @@ class Tryout:
             self._loop = loop = _Loop(self._store, stored, presenter, adjustment, soft, observer)
             if tried in loop.too_loud:
                 raise InputError(_RULED_OUT)
+            loop.place_frames = from_frames
             presenter.present(loop, tried, stop)
+            self.place_frames = loop.place_frames
         finally:
             self._audio_output.player.abort()
 
@@ -153,6 +168,9 @@ class _Loop(Playlist):
         ]
         self._options: LimitedOptions | None = None
         self._passes = 0
+        self.place_frames = 0
+        """The sound has been heard up to here, and the next pass takes up from it."""
+        self._skipped_frames = 0
 
     def options(self) -> LimitedOptions:
         session, connection = self._stored.session, self.presenter.connection
@@ -179,16 +197,30 @@ class _Loop(Playlist):
                     variants=self._variants, fits=self._fits, output_name=name, output=output
                 )
             )
-        return self._options
+        if self._options.frames - self.place_frames < _SHORTEST_REST_FRAMES:
+            self.place_frames = 0
+        self._skipped_frames = self.place_frames
+        return _rest_of(self._options, self.place_frames) if self.place_frames else self._options
 
     def sounding(self, option: int, sound: LimitedSound | None) -> None:
         if sound:
             self._observer(Playing(Tried(option), sound, self._soft))
 
     def played(self, play: ev.Played) -> None:
-        self._commit(play)
+        """Record the stretch by its place in the whole sound, of which a pass may be the rest."""
+        assert self._options
+        readings = self._options.sounds[play.option].readings
+        stretch = revised(
+            play.stretch,
+            from_s=play.stretch.from_s + self._skipped_frames / RATE_HZ,
+            option_db_spl={ear: readings[ear].loudest_db_spl for ear in Ear},
+        )
+        if stretch.heard_s:
+            self.place_frames = round((stretch.from_s + stretch.heard_s) * RATE_HZ)
+        self._commit(revised(play, stretch=stretch, whole=play.whole and not self._skipped_frames))
 
     def following(self, option: int) -> int | None:
+        self.place_frames = 0
         self._passes += 1
         return option if self._passes < MOST_PASSES else None
 
@@ -204,3 +236,18 @@ class _Loop(Playlist):
 
     def _commit(self, event: ev.Event) -> None:
         self._stored = self._store.append(self._stored, event)
+
+
+def _rest_of(options: LimitedOptions, first_frame: int) -> LimitedOptions:
+    """Give the limited sounds from a frame on. They fade in, which can only lower them."""
+
+    def rest(sound: LimitedSound) -> LimitedSound:
+        samples = sound.samples[first_frame:].copy()
+        samples[: len(FADE_IN)] *= FADE_IN[:, None]
+        readings = {
+            ear: options.output.reading(ear, samples, 0, whole.limited_db)
+            for ear, whole in sound.readings.items()
+        }
+        return LimitedSound(samples, readings)
+
+    return replace(options, sounds=tuple(map(rest, options.sounds)))

@@ -14,8 +14,6 @@ from tuner.reports.charts.chart import Menu
 from tuner.reports.charts.session import Charted
 from tuner.session.state import Session
 
-_NARROWEST_MENU = 80
-
 
 class PlotCard(Card):
     def __init__(self, place: int) -> None:
@@ -59,7 +57,6 @@ class PlotCard(Card):
             if menu.name not in self.menus:
                 self.menus[menu.name] = new = Choices(menu.name, {}, partial(self._pick, menu.name))
                 new.setSizeAdjustPolicy(Choices.SizeAdjustPolicy.AdjustToContents)
-                new.setMinimumWidth(_NARROWEST_MENU)
                 self._heading.addWidget(new)
             self.menus[menu.name].offer(menu.labels)
             self.menus[menu.name].select(menu.chosen)

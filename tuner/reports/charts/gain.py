@@ -1,8 +1,5 @@
 """Insertion gain against frequency."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 
 from tuner.devices.delivery import Delivery
@@ -13,11 +10,12 @@ from tuner.learning.estimate import CREDIBILITY
 from tuner.reports.charts import symbols
 from tuner.reports.charts.chart import DASHED, DOTTED, Area, Axis, Chart, Curve, Ink, Menu
 from tuner.reports.charts.session import Charted
-from tuner.session.trial import OPTION_NAMES
 
 FIT_CAPTION = "Dotted: soft speech. Solid: medium. Dashed: loud."
 _LEVEL = "Input level"
-_MARGIN_DB = 10
+_LEAST_REACH_DB = 15
+_ALIKE_DB = 0.5
+"""Two ears that differ by less than this share one line."""
 _TAIL = (1 - CREDIBILITY) / 2
 
 
@@ -29,7 +27,7 @@ def fit_chart(fit: Fit, ear: Ear) -> Chart:
         f"Starting gain of the {ear} ear",
         FIT_CAPTION,
         Axis.of_frequencies(FREQUENCIES_HZ),
-        _gain_axis(every_db.min(initial=0), every_db.max(initial=20)),
+        _gain_axis("Insertion gain (dB)", every_db.min(initial=0), every_db.max(initial=20)),
         [
             Curve(FREQUENCIES_HZ, soft, Ink(ear), 2, DOTTED),
             Curve(FREQUENCIES_HZ, medium, Ink(ear), 2.5, symbol=symbols.OF_EAR[ear]),
@@ -39,56 +37,46 @@ def fit_chart(fit: Fit, ear: Ear) -> Chart:
 
 
 def gain_chart(charted: Charted) -> Chart:
-    """Show the starting fit, the estimate with its band, and the pair now asked."""
+    """Show the change from the start that is best so far, with its likely range."""
     session, heard = charted.session, charted.session.setup.material.input_db_spl
     levels = {f"{e:g}": f"{e:g} dB input" for e in sorted({*INPUT_LEVELS_DB_SPL, heard})}
     menu = Menu(_LEVEL, levels, charted.picked.get(_LEVEL, f"{heard:g}"))
-    level, margin_db = float(menu.chosen), 0 if session.result else _MARGIN_DB
-    curves, bands, shown_db = [], [], []
-    delivery = session.delivery
+    level, delivery = float(menu.chosen), session.delivery
     assert isinstance(delivery, Delivery)
-    for ear, table in delivery.start.tables.items():
-        start_db = table.at(level)
-        changes_db = row_weights(level) @ delivery.changes_db(charted.favourites.cloud)[ear]
-        low_db, high_db = start_db + np.quantile(changes_db, [_TAIL, 1 - _TAIL], axis=0)
-        curves += _curves(charted, ear, level)
-        bands.append(Area(FREQUENCIES_HZ, low_db, high_db, Ink(ear)))
-        # The scale stays put from pair to pair, unless a curve would leave it.
-        shown_db += [start_db - margin_db, start_db + margin_db, low_db, high_db]
-    every_db = np.array([*shown_db, *(curve.y for curve in curves)])
-    # A curve has its ear's colour, so the key tells the curves apart by width and dashes.
-    key = {each.name: replace(each, x=[], y=[], ink=Ink.GREY, symbol=()) for each in curves}
+    sampled_db = delivery.changes_db(charted.favourites.cloud)
+    fits = [session.best_fit, *filter(None, [charted.adjustment])]
+    by_ear = {
+        ear: np.array(
+            [
+                *np.quantile(row_weights(level) @ sampled_db[ear], [_TAIL, 1 - _TAIL], axis=0),
+                *(fit.tables[ear].at(level) - table.at(level) for fit in fits),
+            ]
+        )
+        for ear, table in delivery.start.tables.items()
+    }
+    every_db = np.array(list(by_ear.values()))
+    drawn = [(f"{e.title()} ear", Ink(e), symbols.OF_EAR[e], db) for e, db in by_ear.items()]
+    if len(drawn) > 1 and np.ptp(every_db, axis=0).max() < _ALIKE_DB:
+        drawn = [("Both ears", Ink.TEAL, (), every_db.mean(axis=0))]
+    curves, bands = [Curve(FREQUENCIES_HZ, np.zeros(len(FREQUENCIES_HZ)), Ink.GREY, 1)], []
+    for name, ink, symbol, (low_db, high_db, best_db, *adjusted_db) in drawn:
+        bands.append(Area(FREQUENCIES_HZ, low_db, high_db, ink))
+        curves.append(Curve(FREQUENCIES_HZ, best_db, ink, 2.5, symbol=symbol, name=name))
+        curves += [Curve(FREQUENCIES_HZ, each, ink, 4, DOTTED) for each in adjusted_db]
+    # The scale stays put from pair to pair, unless a curve would leave it.
+    reach_db = max(abs(every_db).max(), _LEAST_REACH_DB)
     return Chart(
-        "Gain",
-        "Right ○, left ×. Shaded: the likely range.",
+        "Change in gain",
+        "Shaded: the likely range." + " Dotted: your adjustment." * bool(charted.adjustment),
         Axis.of_frequencies(FREQUENCIES_HZ),
-        _gain_axis(every_db.min(), every_db.max()),
-        [*(replace(each, name="") for each in curves), *key.values()],
+        _gain_axis("From the start (dB)", -reach_db, reach_db),
+        curves,
         bands,
         menus=[menu],
     )
 
 
-def _curves(charted: Charted, ear: Ear, level: float) -> list[Curve]:
-    def curve(fit: Fit, name: str, width: float, dashes: Sequence[float] = ()) -> Curve:
-        return Curve(FREQUENCIES_HZ, fit.tables[ear].at(level), Ink(ear), width, dashes, name=name)
-
-    session, delivery = charted.session, charted.session.delivery
-    best = curve(session.best_fit, "Result" if session.result else "Best", 2.5)
-    curves = [
-        curve(delivery.start, "Start", 1.5, DASHED),
-        replace(best, symbol=symbols.OF_EAR[ear]),
-    ]
-    if session.pending:
-        a, b = map(delivery.fit, session.pending.options)
-        curves += [curve(a, OPTION_NAMES[0], 0.8), curve(b, OPTION_NAMES[1], 1.5, DOTTED)]
-    if charted.adjustment:
-        curves.append(curve(charted.adjustment, "Adjusted", 4, DOTTED))
-    return curves
-
-
-def _gain_axis(low_db: float, high_db: float) -> Axis:
+def _gain_axis(title: str, low_db: float, high_db: float) -> Axis:
     low_db = 5 * np.floor(low_db / 5)
     high_db = max(5 * np.ceil(high_db / 5), low_db + 5)
-    step_db = 5 if high_db - low_db <= 25 else 10
-    return Axis.of_numbers("Insertion gain (dB)", low_db, high_db, step_db)
+    return Axis.of_numbers(title, low_db, high_db, 5 if high_db - low_db <= 30 else 10)

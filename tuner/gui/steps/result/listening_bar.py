@@ -63,9 +63,9 @@ class ListeningBar(QWidget):
             self._fall_silent()
 
     def play_again(self) -> None:
-        """Begin a running sound anew, so that it holds the adjustment as it is now."""
+        """Take up a running sound where it is, with the adjustment as it is now."""
         if self._tried is not None:
-            self._start(self._tried)
+            self._start(self._tried, after=self._tryout)
 
     def _listen(self, tried: Tried) -> None:
         if self._tried is not None and self._tryout.switch(tried):
@@ -73,14 +73,17 @@ class ListeningBar(QWidget):
         else:
             self._start(tried)
 
-    def _start(self, tried: Tried) -> None:
+    def _start(self, tried: Tried, after: Tryout | None = None) -> None:
         """Each sound has a new tryout, because the level found by ear may have lapsed since."""
         self._tryout = tryout = self._controller.tryout(self._session_id)
         adjustment, post = self._adjustment(), self._controller.post
 
         def job(stop: Event) -> None:
+            place = after.place_frames if after else 0
             try:
-                tryout.play(tried, adjustment, stop, lambda now: post(partial(show, now, stop)))
+                tryout.play(
+                    tried, adjustment, stop, lambda now: post(partial(show, now, stop)), place
+                )
             finally:
                 post(partial(end, tryout.stored))
 
