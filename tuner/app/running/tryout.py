@@ -29,7 +29,7 @@ from tuner.validation import revised
 
 MOST_PASSES = 20
 """A sound that is left to loop ends by itself after this many passes."""
-_SHORTEST_REST_FRAMES = RATE_HZ // 2
+_SHORTEST_REST_FRAMES = RATE_HZ // 10
 """With less than this left of a sound, it begins again."""
 _HALF_DOSE = "The patient has had half of a week’s safe dose of sound. Go on only briefly"
 _NO_DOSE = "More sound could pass this patient’s dose for the week: book another day"
