@@ -11,7 +11,7 @@ from tuner.gui.pages.appointment import Step
 from tuner.gui.plots.plot import Plot
 from tuner.gui.shell.demo import DemoOffer
 from tuner.gui.shell.main_window import MainWindow
-from tuner.gui.steps.result.answer import Banner
+from tuner.gui.steps.result.summary import Banner
 from tuner.hearing.audiology.audiogram import Ear
 
 THRESHOLDS = {
@@ -58,7 +58,7 @@ class Driver:
 
     @property
     def result_text(self):
-        """Every label of the result step, on whichever tab."""
+        """Every label of the result step. The evidence has its own once it has been shown."""
         return "\n".join(label.text() for label in self.page.result.findChildren(QLabel))
 
     @property
@@ -71,8 +71,8 @@ class Driver:
 
     @property
     def answer_tones(self):
-        """The colours of the verdict and of the change, on the result step."""
-        return [each.property("tone") for each in self.page.result.answer.findChildren(Banner)[:2]]
+        """The colours of the summary's banners, from the top."""
+        return [each.property("tone") for each in self.page.result.summary.findChildren(Banner)]
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
@@ -220,9 +220,8 @@ class Driver:
         self.booth.close()
         self.until(self.page.result.isVisible)
 
-    def choose_tab(self, tab):
-        bar = self.page.result.goals
-        self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(tab).center())
+    def choose_goal_to_try(self, title):
+        self.choose(self.page.result.goals, title)
         self.drain()
 
     def prefer_lower(self, times):

@@ -50,6 +50,7 @@ class HeldPlayer:
         while self.held and not stop.wait(0.002):
             if mix._wanted != mix.option:
                 mix.step()
+            mix.heard_frames = mix.handed_frames
             progress()
         self.playing.clear()
         if stop.is_set():

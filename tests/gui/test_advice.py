@@ -6,9 +6,8 @@ from tests.app.helpers import calibrate
 from tests.gui.driving import pdf_pages
 from tests.gui.held_player import HeldPlayer
 from tests.reports.visits import stored_visit
+from tuner.app.history import visit_now
 from tuner.gui.pages.appointment import Step
-from tuner.gui.steps.result.answer import Banner
-from tuner.gui.steps.result.speech_maps import SpeechMaps
 from tuner.hearing.audiology.audiogram import Ear, Measure
 
 LOUDER = {"muffled": {"bass": 0, "treble": 6}, "quiet": {"volume": 4, "bass": 0, "treble": 0}}
@@ -27,24 +26,22 @@ def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
     step = app.page.result
     app.until(lambda: app.listed_outcomes == ["2 of 2 confirmed"] * 2 + ["Confirmed"] * 2)
     app.click(app.window.patients.record.show_result)
-    app.choose_tab(1)
-    assert (app.answer_tones[0], step.review.adopt.isEnabled()) == ("change", True)
+    assert (app.answer_tones[0], step.programmed.isEnabled()) == ("change", True)
 
     app.click(app.page.tabs[Step.AUDIOGRAM])
     app.click(app.page.audiogram.measures[Measure.DISCOMFORT])
     for ear in Ear:
         app.type(app.page.audiogram.cells[ear, 2000], "80")
     app.click(app.page.tabs[Step.RESULT])
-    app.until(lambda: "Do not fit this" in texts(step.answer))
-    for tab in (1, 2):
-        app.choose_tab(tab)
-        assert {"Do not fit this", OBJECTION} <= set(texts(step.answer))
-        assert (app.answer_tones, step.review.adopt.isEnabled()) == (["harm"] * 2, False)
-    for plot in step.details.findChild(SpeechMaps).plots.values():
+    app.until(lambda: texts(step.summary).count(OBJECTION) == 2)
+    assert (app.answer_tones[0], step.programmed.isVisible()) == ("harm", False)
+    assert not {"harm", "change"} & set(app.answer_tones[1:])
+    concerns = visit_now(store, step.report.stored.id).concerns
+    assert concerns
+    assert all(each.text in " ".join(texts(step.summary)) for each in concerns)
+    app.click(step.turn)
+    for plot in step.evidence.maps.values():
         assert "Discomfort" in [curve.name for curve in plot.chart.key]
-    app.choose_tab(0)
-    app.until(lambda: texts(step.overview).count(OBJECTION) == 2)
-    assert "change" not in {each.property("tone") for each in step.overview.findChildren(Banner)}
 
     app.export("pdf", tmp_path / "out.pdf", pick_file)
     *audiologists_pages, _ = pdf_pages(tmp_path / "out.pdf")
@@ -58,9 +55,9 @@ def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
 def test_an_uncalibrated_result_is_amber_and_says_why(app):
     app.reach_first_pair()
     app.confirm_result()
-    assert app.answer_tones == ["doubt"] * 2
-    app.until(lambda: "Confirmed, with a doubt" in texts(app.page.result.answer))
-    assert any(t.startswith("Not heard at its real level") for t in texts(app.page.result.answer))
+    assert set(app.answer_tones) == {"doubt"}
+    app.until(lambda: "Confirmed, with a doubt" in texts(app.page.result.summary))
+    assert any(t.startswith("Not heard at its real level") for t in texts(app.page.result.summary))
 
 
 def test_a_session_that_ignores_the_range_gives_findings_and_nothing_to_apply(app):
@@ -73,5 +70,5 @@ def test_a_session_that_ignores_the_range_gives_findings_and_nothing_to_apply(ap
     step = app.page.result
     assert step.report.verdict_title == "Confirmed"
     assert "gives findings and no advice" in app.result_text
-    assert (app.answer_tones, step.report.description.changes) == (["neutral"] * 2, [])
-    assert (step.review.isVisible(), step.review.adopt.isVisible()) == (True, False)
+    assert (app.answer_tones[0], step.report.description.changes) == ("neutral", [])
+    assert (step.review.isVisible(), step.programmed.isVisible()) == (True, False)

@@ -92,11 +92,12 @@ def test_a_finished_session_opens_from_the_list(app):
     app.answer(0)
     app.finish()
     shown = app.result_text
-    assert "The audiologist ended the session" in shown
     app.click(app.window.tabs[app.window.patients])
     app.click(app.window.patients.record.show_result)
     assert app.page.step is Step.RESULT
     assert app.result_text == shown
+    app.click(app.page.result.turn)
+    assert "The audiologist ended the session" in app.result_text
 
 
 def test_finish_now_goes_straight_to_the_blind_check(app):
@@ -127,17 +128,15 @@ def test_an_override_and_notes_reach_the_first_page(app, pick_file, tmp_path):
     app.player.held = True
     app.click(step.review.listening.play[Tried.RESULT])
     app.until(app.player.playing.is_set)
-    step.details.setCurrentWidget(step.notes)
-    for key, text in {"aid": "RIC 312", "programme": "Cafe", "reason": "Too sharp"}.items():
-        app.type(step.notes.fields[key], text)
+    app.type(step.notes.programme, "Cafe")
     step.notes.text.setPlainText("<i>Own voice</i> booms.\nReview soon.")
     app.export("pdf", tmp_path / "out.pdf", pick_file)
 
     first_page = pdf_pages(tmp_path / "out.pdf")[0]
-    for text in ("override", "4–8 kHz down 7", "RIC 312", "Cafe", "Too sharp", "certified"):
+    for text in ("override", "4–8 kHz down 7", "Cafe", "certified"):
         assert text in first_page
     assert "<i>Own voice</i> booms. Review soon." in first_page
-    assert "What to change: Cafe" in app.result_text
+    assert "Cafe" in app.result_text
     assert not app.window.notice.isVisible()
 
     step.notes.text.setPlainText("Typed just\nbefore a quit")

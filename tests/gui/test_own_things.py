@@ -101,6 +101,7 @@ def test_a_second_visit_is_shown_beside_the_first(app):
     app.until(lambda: app.view and app.view.stage is Stage.INTRODUCTION)
     app.accept_level()
     app.finish()
+    app.click(app.page.result.turn)
     app.until(lambda: "side by side" in app.result_text)
 
 

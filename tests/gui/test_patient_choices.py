@@ -63,6 +63,7 @@ def test_a_patients_needs_are_remembered_and_never_carried_to_the_next(app):
     assert (len(app.view.session.answered_trials), last_answer(app)) == (1, (1, None))
     topic = app.view.session.setup.topic
     app.finish()
+    app.click(app.page.result.turn)
     assert "Which one would you rather listen to?" in app.result_text
 
     app.click(app.window.tabs[app.window.patients])

@@ -132,7 +132,8 @@ class Walk:
         """Left to chance, few walks would get this far."""
         store = self.app.store
         calibrate(store, "test output") if calibrated else Station().save(store.folder)
-        self.app.window.open_patient(store.add_patient(code, HEARING))
+        self.app.window.research.setChecked(True)
+        self.app.open_goals(store.add_patient(code, HEARING))
         self.app.queue(*goals)
         self.app.click(self.app.page.next)
         self.app.until(lambda: self.app.window.controller.running or self.app.window.notice.text())
@@ -140,7 +141,7 @@ class Walk:
     def open_severe_loss(self, code):
         """The remedies for too little headroom are offered only to such a patient."""
         calibrate(self.app.store, "test output")
-        self.app.window.open_patient(self.app.store.add_patient(code, hearing("N6")))
+        self.app.open_goals(self.app.store.add_patient(code, hearing("N6")))
         self.app.until(lambda: "Measuring" not in self.app.page.goal.levels.facts.text())
 
     def open_result(self, code):
@@ -152,9 +153,6 @@ class Walk:
         *_, last = stored_visit(self.app.store, HeldPlayer(), results, ["music"], code)
         self.app.window.open_patient(self.app.store.patient(code))
         self.app.page.show_result(last)
-        step = self.app.page.result
-        step.goals.setCurrentIndex(self._rng.randrange(step.goals.count()))
-        step.details.setCurrentWidget(step.notes)
 
     def go_where_least_is_tried(self):
         """Of the pages and the steps before listening, go to the one with most unused controls."""

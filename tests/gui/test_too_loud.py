@@ -9,7 +9,7 @@ from tests.reports.visits import LOSS
 from tuner.app.running.view import Stage
 from tuner.gui.common import theme
 from tuner.gui.pages.appointment import Step
-from tuner.gui.steps.result.answer import Banner
+from tuner.gui.steps.result.summary import Banner
 
 
 @pytest.fixture
@@ -90,11 +90,11 @@ def test_the_verdict_is_red_and_the_limit_is_kept_until_it_is_cleared(begun):
     app = begun
     app.refuse_start()
     app.finish()
-    verdict, change, *_ = app.page.result.answer.findChildren(Banner)
+    red, *others = app.page.result.summary.findChildren(Banner)
     assert "The starting fit is too loud" in app.result_text
     assert "No change to make" not in app.result_text
-    for banner in (verdict, change):
-        assert banner.grab().toImage().pixelColor(4, banner.height() // 2) == theme.current().harm
+    assert red.grab().toImage().pixelColor(4, red.height() // 2) == theme.current().harm
+    assert {each.property("tone") for each in others} <= {"doubt"}
 
     app.click(app.page.tabs[Step.GOAL])
     levels = app.page.goal.levels

@@ -3,7 +3,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
 
 from tuner.app.running.tryout import Tried
-from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.pages.appointment import Step
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.session import events as ev
@@ -34,6 +33,7 @@ def test_the_sound_switches_follows_the_adjustment_and_stays_stopped(app, card):
     treble.setValue(-6)
     app.until(lambda: len(player.sounds) == 2)
     assert stored(app).offered.variants[Tried.ADJUSTMENT].option["treble"] == -6
+    assert len(player.sounds[1].samples) < len(player.sounds[0].samples)
 
     aborts = player.aborts
     app.press(app.window, Qt.Key.Key_Escape)
@@ -71,16 +71,16 @@ def fit_step(app):
 
 
 def test_one_ear_is_adjusted_drawn_made_the_present_fit_and_withdrawn(app, card):
-    plot = app.page.result.findChild(PlotCard).plot
+    plot, programmed = app.page.result.evidence.chart.plot, app.page.result.programmed
     before, hearing = fit_step(app), app.page.current.hearing
-    assert not card.adopt.isEnabled()
+    assert not programmed.isVisible()
     app.tick(card.editor.linked)
     card.editor.controls[Ear.LEFT]["treble"].setValue(-8)
-    (sample,) = (each for each in plot.chart.key if each.name == "Adjusted")
-    drawn_db = {each.ink: each.y for each in plot.chart.curves if each.width == sample.width}
+    start = hearing.starting_fit().tables
+    drawn_db = {e.ink: start[e.ink].at(65) + e.y for e in plot.chart.curves if e.dashes}
     app.click(card.keep)
-    app.click(card.adopt)
-    app.until(lambda: card.adopt.text() == "This is the present fit")
+    app.click(programmed)
+    app.until(lambda: programmed.text() == "Programmed")
 
     assert stored(app).override.by_ear.keys() == {Ear.LEFT}
     present = app.page.current.hearing.present_gains
@@ -92,6 +92,6 @@ def test_one_ear_is_adjusted_drawn_made_the_present_fit_and_withdrawn(app, card)
 
     app.click(card.withdraw)
     app.until(lambda: not card.withdraw.isEnabled())
-    assert not card.adopt.isEnabled()
+    assert not programmed.isVisible()
     assert not app.store.patient("P-1").hearing.present_gains
     assert fit_step(app) == before

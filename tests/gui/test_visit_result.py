@@ -20,40 +20,38 @@ def opened(launch, store, *goals, **later):
     app = launch()
     app.window.resize(1366, 700)
     app.click(app.window.patients.record.show_result)
-    app.until(app.page.result.overview.isVisible)
+    app.until(app.page.result.summary.isVisible)
     return app, records
 
 
-def overview(app):
-    return [label.text() for label in app.page.result.overview.widget().findChildren(QLabel)]
+def summary(app):
+    return [label.text() for label in app.page.result.summary.widget().findChildren(QLabel)]
 
 
 def test_the_changes_come_first_and_follow_each_goals_override(launch, store, pick_file, tmp_path):
     app, records = opened(launch, store)
     step = app.page.result
     for programme in visit_report(records).programmes:
-        assert {programme.name, *programme.remarks} <= set(overview(app))
-    assert "Left aid Loud, 80 dB 0 −2 −3 −5 −7 −7 −7 −7 −7" in " ".join(overview(app))
-    app.until(lambda: not step.overview.verticalScrollBar().isVisible())
+        assert {programme.name, *programme.remarks} <= set(summary(app))
+    assert "Left aid Loud, 80 dB 0 −2 −3 −5 −7 −7 −7 −7 −7" in " ".join(summary(app))
     assert not step.unfinished.isVisible()
 
-    app.choose_tab(4)
+    app.choose_goal_to_try("Music")
     step.review.editor.controls["left"]["volume"].setValue(-4)
     app.click(step.review.keep)
-    app.until(lambda: "The same as" not in " ".join(overview(app)))
-    assert step.review.adopt.text() == "Make “Music” the present fit"
+    app.until(lambda: "The same as" not in " ".join(summary(app)))
     assert step.saving.exports["apo"].text().endswith("“Music” only…")
     app.export("json", tmp_path / "visit.json", pick_file)
     exported = json.loads((tmp_path / "visit.json").read_text())
     assert [each["override"] is None for each in exported["sessions"]] == [True] * 3 + [False]
     assert exported["programmes"][1]["change_db"]["left"]["8000"]["80"] == -10
-    assert "−10" in overview(app)
+    assert "−10" in summary(app)
 
     app.player.held = True
     app.click(step.review.listening.play[Tried.RESULT])
     app.until(app.player.playing.is_set)
     aborts = app.player.aborts
-    step.goals.setCurrentIndex(0)
+    app.qtbot.keyClick(step.goals, Qt.Key.Key_Up)
     assert app.player.aborts > aborts
 
 
@@ -62,39 +60,30 @@ def drawn_change_db(plot):
     return lines["Changed"] - lines["Start"]
 
 
-def test_each_ears_map_shows_the_change_in_the_chosen_programmes_grid(launch, store):
+def test_the_evidence_maps_each_programmes_grid_and_one_press_programmes_them_all(launch, store):
     app, records = opened(launch, store, {name: RESULTS[name] for name in ("balance", "quiet")})
-    charts = app.page.result.overview.charts
-    app.window.resize(1366, 768)
-    app.until(charts.maps.isVisible)
-    programmes = visit_report(records).programmes
-    assert len(programmes) == 2
-    for place, programme in enumerate(programmes):
-        assert charts.programme.itemText(place) == programme.name
-        assert charts.programme.currentIndex() == place
+    step, before = app.page.result, app.page.current.hearing.starting_fit()
+    app.click(step.turn)
+    app.click(step.programmed)
+    app.until(lambda: step.programmed.text() == "Programmed")
+    assert not (step.programmed.isEnabled() or app.window.notice.isVisible())
+    hearing = store.patient_of(records[0].id).hearing
+    assert app.page.current.hearing == hearing
+    for programme, name in zip(visit_report(records).programmes, ("quiet", None), strict=True):
+        app.choose_goal_to_try(programme.reports[0].setup.title)
         medium = [cells for cells in programme.table.rows if cells[1] == "Medium, 65 dB"]
-        for (ear, plot), cells in zip(charts.maps.plots.items(), medium, strict=True):
+        for (ear, plot), cells in zip(step.evidence.maps.items(), medium, strict=True):
             assert cells[0] == f"{ear.title()} aid"
             typed_db = [int(cell.replace("−", "-")) for cell in cells[2:]]
-            np.testing.assert_allclose(drawn_change_db(plot), typed_db, atol=0.501)
-        app.qtbot.keyClick(charts.programme, Qt.Key.Key_Down)
-
-
-def test_the_maps_give_way_to_the_grids_and_return_in_a_taller_window(launch, store):
-    app, _ = opened(launch, store)
-    page = app.page.result.overview
-    app.until(lambda: not (page.verticalScrollBar().isVisible() or page.charts.maps.isVisible()))
-    app.window.resize(1366, 1100)
-    app.until(page.charts.maps.isVisible)
-    assert all(drawn_change_db(plot).any() for plot in page.charts.maps.plots.values())
-    assert len(page.charts.maps.plots) == 2
+            worn_db = hearing.starting_fit(name).tables[ear].at(65) - before.tables[ear].at(65)
+            np.testing.assert_allclose([drawn_change_db(plot), worn_db], [typed_db] * 2, atol=0.501)
 
 
 def test_a_change_of_many_sentences_is_a_grid_even_after_one_goal(launch, store):
     (record,) = stored_visit(store, HeldPlayer(), {"quiet": RESULTS["quiet"] | {"volume": -8}})
     programme, app = visit_report([record]).programme, launch()
     app.click(app.window.patients.record.show_result)
-    answer = app.page.result.answer
+    answer = app.page.result.summary
     app.until(answer.isVisible)
     shown = " ".join(label.text() for label in answer.findChildren(QLabel))
     assert len(programme.what_to_change) > 2

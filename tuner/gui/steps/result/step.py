@@ -1,27 +1,29 @@
-"""The step that shows a visit's result: what to change first, and then each goal."""
+"""The step that shows a visit's result as one summary, with its evidence a press away."""
 
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from tuner.app import review
 from tuner.app.exporting import Format, formats
 from tuner.app.history import SafeguardsReader, comparable, visit_now
 from tuner.app.kinds import visit_report
-from tuner.app.safeguards import Safeguards
 from tuner.errors import TunerError
-from tuner.gui.common import theme
+from tuner.gui.common import dialogs
 from tuner.gui.common.dialogs import Files
+from tuner.gui.common.fields import Choices
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, Pages, column, panel, row
-from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.paper.pdf import report_pdf
-from tuner.gui.steps.result.answer import AnswerPanel
-from tuner.gui.steps.result.details import Details, NotesForm
-from tuner.gui.steps.result.overview import Overview, UnfinishedBar
+from tuner.gui.steps.result.evidence import Evidence
+from tuner.gui.steps.result.notes import NotesForm
 from tuner.gui.steps.result.review import ReviewCard
+from tuner.gui.steps.result.summary import Summary
+from tuner.hearing.audiology.fit import Fit
+from tuner.reports.aid.description import AidDescription
 from tuner.reports.description import Table
 from tuner.reports.report import Report
 from tuner.reports.side_by_side import side_by_side
@@ -31,6 +33,7 @@ from tuner.session.visits.next_goal import check_setup
 from tuner.storage.store import Store, StoredSession
 
 _SIDE_WIDTH = 390
+_ENDING = "The goals that have no result are dropped. Every answer and result is kept."
 
 
 class ResultStep(QWidget):
@@ -45,48 +48,40 @@ class ResultStep(QWidget):
         self._store, self._controller = store, controller
         self._stored_sessions: list[StoredSession] = []
         self._safeguards = SafeguardsReader(store)
+        self._earlier_visits: Table | None = None
+        self._to_programme: list[str] = []
+        """This has a session of each programme whose change is not yet recorded as made."""
 
-        self.goals = QTabBar(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideRight)
-        self.goals.setAccessibleName("What to change, or one goal in detail")
         self.unfinished = UnfinishedBar(store, controller)
-        self.overview = Overview()
-        self.answer = AnswerPanel()
-        self.notes = NotesForm(store, controller)
-        self.details = Details(self.notes)
-        self._plot = PlotCard(0)
+        self.summary, self.evidence = Summary(), Evidence()
+        self.goals = Choices("Goal to try", {}, self._choose).shrinkable()
         self.review = ReviewCard(store, controller)
+        self.notes = NotesForm(store, controller)
+        self.turn = Button("", lambda: self._turn_to(self._pages.currentWidget() is self.summary))
         self.saving = ExportBar(store, controller)
+        self.programmed = Button("", self._record_programmed, "primary")
 
-        self.check = Button("Check the optional change blind", self._check)
-
-        side = panel(column((self._plot, 1), self.check, self.review))
+        self._pages = Pages(self.summary, self.evidence)
+        side = panel(column(self.goals, self.review, (self.notes, 1), spacing=6))
         side.setFixedWidth(_SIDE_WIDTH)
-        goal = panel(row((column(self.answer, (self.details, 1), spacing=6), 1), side))
-        self._pages = Pages(panel(column(self.unfinished, (self.overview, 1), spacing=6)), goal)
-        self.setLayout(column(self.goals, (self._pages, 1), self.saving, spacing=6))
+        actions = row(self.turn, (self.saving, 1), self.programmed)
+        self.setLayout(column(self.unfinished, (row((self._pages, 1), side), 1), actions))
 
-        self.goals.currentChanged.connect(self._choose)
         self.unfinished.resume_asked.connect(self.resume_asked)
         self.unfinished.ended.connect(self._show_again)
+        self.summary.check_asked.connect(self._check)
         self.review.changed.connect(self.saving.saved.clear)
         self.review.changed.connect(self._show_again)
-        self.review.moved.connect(self._plot.show_adjustment)
+        self.review.moved.connect(self.evidence.chart.show_adjustment)
+        self.review.moved.connect(self._enable_programmed)
         self.notes.saved.connect(self._show_again)
         self.saving.about_to_export.connect(self.notes.save)
 
     def show_record(self, stored: StoredSession) -> None:
-        """Show the whole visit that this session belongs to."""
+        """Show the whole visit that this session belongs to, with its first goal ready to try."""
         self._stored_sessions = self._store.visit(stored.id)
-        visit = visit_report(self._stored_sessions, self._safeguards_now())
-        with QSignalBlocker(self.goals):
-            while self.goals.count():
-                self.goals.removeTab(0)
-            self.goals.addTab("What to change")
-            for report in visit.reports:
-                self.goals.addTab(report.setup.title.replace("&", "&&"))
-            self.goals.setCurrentIndex(0 if visit.has_several_goals else 1)
-        self.goals.setVisible(visit.has_several_goals)
-        self._choose()
+        self._turn_to(evidence=False)
+        self._choose(self._stored_sessions[0].id)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The record may have been edited on another step, and it judges the result."""
@@ -94,25 +89,32 @@ class ResultStep(QWidget):
             with suppress(TunerError):  # The next action would name the fault.
                 self._show_visit(self.report.stored.id)
 
-    def _safeguards_now(self) -> Safeguards:
-        return self._safeguards.of_patient(self._store.patient_of(self._stored_sessions[0].id))
-
-    def _choose(self) -> None:
-        """Under the overview, the first goal is the chosen one."""
+    def _choose(self, session_id: str) -> None:
         self._controller.silence()
         self.saving.saved.clear()
-        tab = self.goals.currentIndex()
-        stored = self._stored_sessions[max(tab - 1, 0)]
-        self._show_visit(stored.id)
-        self._pages.setCurrentIndex(min(tab, 1))
-        self.details.show_visits(None)
-        store = self._store
+        self._earlier_visits = None
+        stored, store = self._show_visit(session_id), self._store
+
+        def keep(visits: Table | None) -> None:
+            if self.report and self.report.stored.id == session_id:
+                self._earlier_visits = visits
+                self._show_evidence()
+
         self._controller.work(
             lambda _: side_by_side(
                 [visit_now(store, r.id).report for r in comparable(store, stored)]
             ),
-            partial(self._show_visits, stored),
+            keep,
         )
+
+    def _turn_to(self, evidence: bool) -> None:
+        self._pages.setCurrentIndex(evidence)
+        self.turn.setText("Back to the summary" if evidence else "Show the evidence")
+        self._show_evidence()
+
+    def _show_evidence(self) -> None:
+        if self.report and self._pages.currentWidget() is self.evidence:
+            self.evidence.show_report(self.report, self._earlier_visits)
 
     def _show_again(self, stored: StoredSession) -> None:
         """This gives the worker no job, which would silence a sound that has since begun."""
@@ -122,33 +124,55 @@ class ResultStep(QWidget):
             ]
             self._show_visit(self.report.stored.id)
 
-    def _show_visit(self, chosen: str) -> None:
-        safeguards = self._safeguards_now()
+    def _show_visit(self, chosen: str) -> StoredSession:
+        safeguards = self._safeguards.of_patient(self._store.patient_of(chosen))
         visit = visit_report(self._stored_sessions, safeguards, chosen)
         self.report = report = visit.report
-        for tab, each in enumerate(visit.reports, start=1):
-            self.goals.setTabIcon(tab, theme.swatch(getattr(theme.current(), each.tone)))
+        self.goals.offer({each.stored.id: each.setup.title for each in visit.reports})
+        self.goals.select(chosen)
+        self.goals.setVisible(len(visit.reports) > 1)
         self.unfinished.show_visit(visit)
-        self.overview.show_visit(visit)
-        self.answer.show_visit(visit)
-        self.details.show_report(report, all_warnings=self.answer.leaves_out_warnings)
+        self.summary.show_visit(visit)
         self.notes.show_report(report)
-        self._plot.show_session(report.session, report.result.favourites)
-        self.review.show_visit(visit, safeguards)
+        self.evidence.chart.show_session(report.session, report.result.favourites)
+        self._show_evidence()
+        self.review.show_record(visit.stored, safeguards)
         self.saving.show_visit(visit)
-        self.check.setVisible(bool(report.description.optional) and not visit.unfinished)
+        fits, hearing = _changed_fits(visit), safeguards.hearing
+        self._to_programme = [each for each in fits if not review.is_present(fits[each], hearing)]
+        self.programmed.setVisible(bool(fits))
+        self.programmed.setText("I have programmed this" if self._to_programme else "Programmed")
+        self._enable_programmed()
+        return visit.stored
 
-    def _check(self) -> None:
-        if self.report:
-            sessions, first = (
-                [each.session for each in self._stored_sessions],
-                self.report.stored.visit,
-            )
-            self.check_asked.emit(check_setup(self.report.session, sessions, first))
+    def _enable_programmed(self) -> None:
+        unkept = self.review.unkept
+        self.programmed.setEnabled(bool(self._to_programme) and not unkept)
+        self.programmed.setToolTip("Keep your adjustment as an override first" * unkept)
 
-    def _show_visits(self, stored: StoredSession, visits: Table | None) -> None:
-        if self.report and self.report.stored.id == stored.id:
-            self.details.show_visits(visits)
+    def _record_programmed(self) -> None:
+        store, sessions, post = self._store, self._to_programme, self._controller.post
+
+        def job(_: object) -> None:
+            for each in sessions:
+                post(partial(self._controller.patient_saved.emit, review.apply(store, each)))
+                post(partial(self._show_again, store.stored_session(each)))
+
+        self._controller.work(job)
+
+    def _check(self, report: Report) -> None:
+        sessions = [each.session for each in self._stored_sessions]
+        self.check_asked.emit(check_setup(report.session, sessions, report.stored.visit))
+
+
+def _changed_fits(visit: VisitReport) -> dict[str, Fit]:
+    """Give the fit of each programme that has a change to make, under a session of its own."""
+    fits = {}
+    for report in (each.reports[0] for each in visit.programmes if not each.same_as):
+        said = report.description
+        if isinstance(said, AidDescription) and said.changes and (fit := said.recommendation.fit):
+            fits[report.stored.id] = fit
+    return fits
 
 
 class ExportBar(QWidget):
@@ -165,7 +189,7 @@ class ExportBar(QWidget):
         self.saved = Label(role="muted", wrap=True)
         self._others = formats(report_pdf, store.library_store)
         pdf, menu = self._others.pop("pdf"), QMenu(self)
-        self.pdf = Button("Save the PDF report…", partial(self._export, pdf), "primary", "Ctrl+S")
+        self.pdf = Button("Save the PDF report…", partial(self._export, pdf), keys="Ctrl+S")
         self.exports = {
             name: menu.addAction(each.label, partial(self._export, each))
             for name, each in self._others.items()
@@ -193,4 +217,42 @@ class ExportBar(QWidget):
             self._controller.work(
                 lambda _: chosen.write(path, visit_now(store, session_id)),
                 lambda _: self.saved.setText(f"Saved {path.name}"),
+            )
+
+
+class UnfinishedBar(QWidget):
+    """Says which goals have no result, and offers to resume the visit or end it."""
+
+    resume_asked = Signal(str)
+    ended = Signal(StoredSession)
+
+    def __init__(self, store: Store, controller: SessionController) -> None:
+        super().__init__()
+        self._store, self._controller = store, controller
+        self._last_session = ""
+        self.text = Label(role="warning", wrap=True)
+        self.resume = Button("Resume the visit", self._resume, "primary")
+        self.end = Button("End the visit…", self._end)
+        self.setLayout(row((self.text, 1), self.end, self.resume))
+        self.hide()
+
+    def show_visit(self, visit: VisitReport) -> None:
+        self._last_session, left_out = visit.sessions[-1].stored.id, visit.left_out
+        self.text.setText(left_out.text if left_out else "")
+        self.resume.setVisible(visit.unfinished)
+        self.end.setVisible(visit.unfinished)
+        self.setVisible(left_out is not None)
+
+    def _resume(self) -> None:
+        self._controller.silence()
+        self.resume_asked.emit(self._last_session)
+
+    def _end(self) -> None:
+        self._controller.silence()
+        session_id, view = self._last_session, self._controller.view
+        if dialogs.confirm(self, "End the visit?", _ENDING, "End the visit"):
+            if view and view.stored.id == session_id:
+                self._controller.forget()
+            self._controller.work(
+                lambda _: review.close_visit(self._store, session_id), self.ended.emit
             )
