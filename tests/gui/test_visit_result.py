@@ -66,7 +66,7 @@ def test_the_evidence_maps_each_programmes_grid_and_one_press_programmes_them_al
     app.click(step.turn)
     app.click(step.programmed)
     app.until(lambda: step.programmed.text() == "Programmed")
-    assert not (step.programmed.isEnabled() or app.window.notice.isVisible())
+    assert (step.programmed.isEnabled(), app.window.notice.text()) == (False, "")
     hearing = store.patient_of(records[0].id).hearing
     assert app.page.current.hearing == hearing
     for programme, name in zip(visit_report(records).programmes, ("quiet", None), strict=True):

@@ -81,10 +81,10 @@ class ReviewCard(Card):
     def _adjust(self, variant: Variant | None) -> None:
         if stored := self._stored:
             self._controller.work(
-                lambda _: review.adjust(self._store, stored.id, variant), self._announce
+                lambda _: review.adjust(self._store, stored.id, variant), self.announce
             )
 
-    def _announce(self, stored: StoredSession) -> None:
-        """Withdrawing an override may change the patient's record."""
+    def announce(self, stored: StoredSession) -> None:
+        """Programming a fit changes the patient's record, and so may withdrawing an override."""
         self._controller.patient_saved.emit(self._store.patient_of(stored.id))
         self.changed.emit(stored)

@@ -154,9 +154,11 @@ class ResultStep(QWidget):
         store, sessions, post = self._store, self._to_programme, self._controller.post
 
         def job(_: object) -> None:
-            for each in sessions:
-                post(partial(self._controller.patient_saved.emit, review.apply(store, each)))
-                post(partial(self._show_again, store.stored_session(each)))
+            try:
+                for each in sessions:
+                    review.apply(store, each)
+            finally:
+                post(partial(self.review.announce, store.stored_session(sessions[0])))
 
         self._controller.work(job)
 
