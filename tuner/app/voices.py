@@ -17,7 +17,6 @@ from tuner.storage.store import Store
 from tuner.validation import revised
 
 RECORDED_S = {SoundKind.SPEECH: 60, SoundKind.NOISE: 20}
-FULL_SCALE_DBFS = -0.2
 _FEWEST_EXCERPTS = 12
 """Five of these are then kept back, one for each pair of the shortest blind check."""
 _SHORT_EXCERPT_S = 3

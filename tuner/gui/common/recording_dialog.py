@@ -29,10 +29,11 @@ _ADVICE = {
 }
 _LONGEST_NAME = 30
 _METER_FLOOR_DBFS = -60
-_SOFT_DBFS = -40
+_SOFT_DBFS, _CLIPPING_DBFS = -40, -0.2
 _FALL_DB = 1
 """The meter falls this far in each block, slowly enough for a peak to be seen."""
-_WARNING_S = 1.5
+_HOLD_S = 3
+"""The word on the level stands for this long, so that a pause for breath does not change it."""
 _Keep = Callable[[str, Take], object]
 
 
@@ -50,7 +51,7 @@ class RecordingDialog(dialogs.Dialog):
         self._take: Take | None = None
         self._stop: Event | None = None
         """This ends the recording that is under way, if there is one."""
-        self._clipped_until_s = 0.0
+        self._recent: list[microphone.Reading] = []
         self.kind = Choices("Sound", _KINDS, lambda _: self._show(None))
         self.name = QLineEdit(maxLength=_LONGEST_NAME)
         self.name.setAccessibleName("Name")
@@ -114,7 +115,7 @@ class RecordingDialog(dialogs.Dialog):
             self.notice.say("A patient is listening. Pause the session before recording.")
             return
         controller, kind, attempt = self._controller, self._kind, Event()
-        self._clipped_until_s = 0
+        self._recent = []
         self._show(None, attempt)
 
         def if_current(show: Callable[..., object], *what: object) -> None:
@@ -140,10 +141,13 @@ class RecordingDialog(dialogs.Dialog):
 
     def _show_reading(self, reading: microphone.Reading) -> None:
         level_dbfs = max(round(reading.peak_dbfs), self.meter.value() - _FALL_DB, _METER_FLOOR_DBFS)
-        if reading.peak_dbfs >= voices.FULL_SCALE_DBFS:
-            self._clipped_until_s = reading.seconds + _WARNING_S
-        level = "Quiet" if level_dbfs < _SOFT_DBFS else "Good level"
-        if reading.seconds < self._clipped_until_s:
+        self._recent = [
+            *(r for r in self._recent if r.seconds > reading.seconds - _HOLD_S),
+            reading,
+        ]
+        held_dbfs = max(each.peak_dbfs for each in self._recent)
+        level = "Quiet: move closer" if held_dbfs < _SOFT_DBFS else "Good level"
+        if held_dbfs >= _CLIPPING_DBFS:
             level = "Too loud: move back"
         whole_s = voices.RECORDED_S[self._kind]
         self.meter.setValue(min(level_dbfs, 0))
