@@ -33,7 +33,7 @@ def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
     for ear in Ear:
         app.type(app.page.audiogram.cells[ear, 2000], "80")
     app.click(app.page.tabs[Step.RESULT])
-    app.until(lambda: texts(step.summary).count(OBJECTION) == 2)
+    app.until(lambda: " ".join(texts(step.summary)).count(OBJECTION) == 2)
     assert (app.answer_tones[0], step.programmed.isVisible()) == ("harm", False)
     assert not {"harm", "change"} & set(app.answer_tones[1:])
     concerns = visit_now(store, step.report.stored.id).concerns

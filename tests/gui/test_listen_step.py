@@ -27,7 +27,7 @@ def test_the_chart_shows_the_best_change_and_the_rest_is_in_a_clinicians_words(a
     assert len(chart.key) == len(chart.areas) == len(chart.curves) - 1 <= 2
     start, best = (fit.tables["left"].at(65) for fit in (session.delivery.start, session.best_fit))
     assert abs(best - start).max() > 1
-    assert abs(chart.key[-1].y - (best - start)).max() < 0.5
+    assert abs(chart.key[-1].y - (best - start)).max() <= 0.5
     assert {"Under 1% of the weekly allowance", "Simulated listeners only"} <= set(shown(app))
     assert "committee" not in " ".join(shown(app))
 

@@ -12,6 +12,7 @@ from tests.reports.visits import RESULTS, stored_visit
 from tuner.app.running.tryout import Tried
 from tuner.gui.common import dialogs
 from tuner.gui.pages.appointment import Step
+from tuner.reports.concerns import harm
 from tuner.storage.summaries import by_visit
 
 
@@ -110,3 +111,13 @@ def test_an_unfinished_visit_is_resumed_and_then_ended(launch, store, monkeypatc
     assert not by_visit(store.summaries())[0].unfinished
     assert not app.page.tabs[Step.LISTEN].isEnabled()
     assert app.page.result.report.stored == first
+
+
+def test_nothing_is_green_beside_the_one_red_banner(launch, store):
+    app, records = opened(launch, store, {name: RESULTS[name] for name in ("balance", "quiet")})
+    assert app.answer_tones[:2] == ["change"] * 2
+    visit, harms = visit_report(records), [harm(f"Harm {number}.") for number in range(4)]
+    visit.concerns[:0] = harms
+    app.page.result.summary.show_visit(visit)
+    assert app.answer_tones == ["harm", "doubt", "doubt", "doubt"]
+    assert summary(app)[:4] == [each.text for each in harms]

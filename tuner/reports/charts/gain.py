@@ -14,8 +14,8 @@ from tuner.reports.charts.session import Charted
 FIT_CAPTION = "Dotted: soft speech. Solid: medium. Dashed: loud."
 _LEVEL = "Input level"
 _LEAST_REACH_DB = 15
-_ALIKE_DB = 0.5
-"""Two ears that differ by less than this share one line."""
+_ALIKE_DB = 1
+"""Ears whose changes differ by no more than this share a line, and a band that covers both."""
 _TAIL = (1 - CREDIBILITY) / 2
 
 
@@ -56,8 +56,9 @@ def gain_chart(charted: Charted) -> Chart:
     }
     every_db = np.array(list(by_ear.values()))
     drawn = [(f"{e.title()} ear", Ink(e), symbols.OF_EAR[e], db) for e, db in by_ear.items()]
-    if len(drawn) > 1 and np.ptp(every_db, axis=0).max() < _ALIKE_DB:
-        drawn = [("Both ears", Ink.TEAL, (), every_db.mean(axis=0))]
+    if len(drawn) > 1 and np.ptp(every_db[:, 2:], axis=0).max() <= _ALIKE_DB:
+        both_db = [every_db[:, 0].min(axis=0), every_db[:, 1].max(axis=0), *every_db[:, 2:].mean(0)]
+        drawn = [("Both ears", Ink.TEAL, (), np.array(both_db))]
     curves, bands = [Curve(FREQUENCIES_HZ, np.zeros(len(FREQUENCIES_HZ)), Ink.GREY, 1)], []
     for name, ink, symbol, (low_db, high_db, best_db, *adjusted_db) in drawn:
         bands.append(Area(FREQUENCIES_HZ, low_db, high_db, ink))

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +16,7 @@ from tuner.errors import InputError
 from tuner.gui.common import agreement, dialogs
 from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.open_patient import OpenPatient
+from tuner.gui.common.own_sounds import OwnSounds
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Card, Label, Notice, Pages, Scroll, column, row
 from tuner.gui.steps.goal.before_starting import BeforeStarting
@@ -54,6 +56,7 @@ class GoalStep(QWidget):
         self.heading = Label(role="heading", wrap=True)
         self.playing = NowPlaying(controller)
         self.queue = GoalQueue(lambda goal: self._preview([goal]), self.toggles.choose_ear)
+        self.sounds = OwnSounds(store, current, controller)
         self._custom_place = Scroll()
         self._chosen = Pages(self._custom_place, self.queue)
         self.levels = LevelsCard()
@@ -62,13 +65,15 @@ class GoalStep(QWidget):
         )
 
         self.toggles.setFixedWidth(_TOGGLES_WIDTH)
-        visit = Card(row((self.heading, 1), self.playing), (self._chosen, 1))
+        visit = Card(row((self.heading, 1), self.playing), (self._chosen, 1), self.sounds)
         self.levels.setFixedWidth(_TOGGLES_WIDTH)
         choosing = column((self.toggles, 1), self.levels)
         self.setLayout(row(choosing, (column((visit, 1), self.before), 1)))
 
         current.changed.connect(self._forget_plans)
         self.toggles.changed.connect(self._look_ahead)
+        self.toggles.changed.connect(self._drop_unchosen, Qt.ConnectionType.QueuedConnection)
+        self.sounds.changed.connect(self._look_ahead)
         self.before.needs.changed.connect(self._offer)
         self.levels.changed.connect(self._plan_again)
         self.levels.clearing_asked.connect(self._clear_too_loud)
@@ -76,7 +81,7 @@ class GoalStep(QWidget):
         self.forget_choices()
 
     def setup(self) -> Setup:
-        return self._setup_for(self.toggles.queue)
+        return self._setup_for(self._goals)
 
     def choose(self, goals: Sequence[Goal]) -> None:
         """Queue these goals in place of any others. They need not be in the Library."""
@@ -100,6 +105,17 @@ class GoalStep(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
+            self._offer()
+
+    @property
+    def _goals(self) -> list[Goal]:
+        return list(map(self.sounds.applied, self.toggles.queue))
+
+    def _drop_unchosen(self) -> None:
+        """A goal from outside the Library may have taken the place of a programme's own."""
+        queued = {goal.name for goal in self.toggles.queue}
+        if not queued >= self._own_goals.keys():
+            self._own_goals = {n: goal for n, goal in self._own_goals.items() if n in queued}
             self._offer()
 
     def _offer(self) -> None:
@@ -132,7 +148,7 @@ class GoalStep(QWidget):
         self._look_ahead()
 
     def _look_ahead(self) -> None:
-        goals = self.toggles.queue
+        goals = self._goals
         sessions = {goal.name: [goal] for goal in goals}
         if custom := self._research and not goals:
             sessions = {_CUSTOM: []}
@@ -145,6 +161,7 @@ class GoalStep(QWidget):
         )
         self._chosen.setCurrentWidget(self._custom_place if custom else self.queue)
         self.levels.setVisible(bool(sessions))
+        self.sounds.setVisible(bool(goals))
         with self._notice.catching():
             self.queue.show_goals(goals, len(self._current.hearing.starting_fit().tables) > 1)
             self._show_plans()

@@ -11,7 +11,7 @@ from tuner.reports.charts.speech_map import CAPTION, speech_maps
 from tuner.reports.description import Table
 from tuner.reports.report import Report
 
-_MAP_HEIGHT, _CHART_HEIGHT = 270, 250
+_MAP_HEIGHT, _CHART_HEIGHT = 270, 270
 
 
 class Evidence(Scroll):

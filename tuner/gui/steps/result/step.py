@@ -81,6 +81,7 @@ class ResultStep(QWidget):
         """Show the whole visit that this session belongs to, with its first goal ready to try."""
         self._stored_sessions = self._store.visit(stored.id)
         self._turn_to(evidence=False)
+        self.turn.setFocus()  # A last key from the patient would otherwise press "Too loud".
         self._choose(self._stored_sessions[0].id)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -72,7 +72,8 @@ class Summary(Scroll):
             lines = programme.remarks
         else:
             lines = programme.remarks if programme.same_as else programme.what_to_change
-        yield from (Label(line, "heading") for line in lines)
+        said = list(map(_objection, reports))
+        yield from (Label(line, "heading") for line in lines if line not in said)
         terms, doubts = visit.own_terms(programme), _reservations(programme.reports)
         yield from (Label(each) for each in terms if each in doubts)
         if small := " ".join(each for each in terms if each not in doubts):
@@ -86,8 +87,12 @@ class Summary(Scroll):
 
 def _verdict(visit: VisitReport, report: Report) -> list[Label]:
     named = report.setup.title != visit.programme_of(report.stored).name and visit.has_several_goals
-    title = f"{report.setup.title}: " * named + report.verdict_title
+    title = f"{report.setup.title}: " * named + (_objection(report) or report.verdict_title)
     return [Label(title, "heading"), Label(report.verdict)]
+
+
+def _objection(report: Report) -> str:
+    return report.description.objection * report.is_ruled_out
 
 
 def _warnings(visit: VisitReport, tone: Tone) -> list[str]:
