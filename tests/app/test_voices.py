@@ -85,6 +85,11 @@ def test_a_phones_stereo_file_reaches_both_ears_alike(tmp_path):
     assert clip.shape == (pytest.approx(7 * RATE * RATE / 44_100, abs=2), 1)
 
 
+def test_music_stays_music_whoever_talks_in_the_other_goals():
+    music = bundled_goals()["music"]
+    assert voices.with_sounds(music, voice().named("Anna"), None) == music
+
+
 @pytest.mark.parametrize(
     ("name", "own_talker", "own_noise", "snr_db", "sound_type"),
     [
@@ -92,7 +97,6 @@ def test_a_phones_stereo_file_reaches_both_ears_alike(tmp_path):
         ("sharp", False, True, 5, "Speech in noise"),
         ("restaurant", True, False, 2, "Speech in noise"),
         ("car", True, True, -3, "Speech in a car"),
-        ("music", True, False, None, "Speech in quiet"),
         ("music", False, True, 5, "Music in noise"),
     ],
 )

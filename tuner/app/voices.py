@@ -133,12 +133,13 @@ def with_sounds(goal: Goal, talker: Sound | None, noise: Sound | None) -> Goal:
     """Give the goal with this talker or noise, at its own level and signal-to-noise ratio.
 
     The names go into the scene's label alone. Its type, which names a population, never has them.
+    Music has no talker, and stays music.
     """
+    scene = goal.material
+    is_music = scene.sound_type.startswith(SoundKind.MUSIC.title())
+    kind, talker = (SoundKind.MUSIC, None) if is_music else (SoundKind.SPEECH, talker)
     if not (talker or noise):
         return goal
-    scene = goal.material
-    was_music = scene.sound_type.startswith(SoundKind.MUSIC.title())
-    kind = SoundKind.MUSIC if was_music and not talker else SoundKind.SPEECH
     heard = revised(
         scene,
         excerpts=talker.clips if talker else scene.excerpts,
@@ -146,7 +147,7 @@ def with_sounds(goal: Goal, talker: Sound | None, noise: Sound | None) -> Goal:
         snr_db=USUAL_SNR_DB if noise and scene.snr_db is None else scene.snr_db,
     )
     sound_type, label = scene.sound_type, scene.label
-    if (was_music and talker) or (noise and not scene.noise):
+    if noise and not scene.noise:
         sound_type = label = kind.sound_type(in_noise=heard.noise is not None)
     if noise:
         label = f"{kind.title()} in noise from {noise.label}"
