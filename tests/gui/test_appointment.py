@@ -54,7 +54,7 @@ def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     labels = {0: "A", 1: "B", None: "no difference"}
     assert [row["answer"] for row in rows] == [labels[g] for g in given]
-    first_page, second_page, *_ = pdf_pages(tmp_path / "out.pdf")
+    first_page, _ = pdf_pages(tmp_path / "out.pdf")
     for text in ("<b>Ö", "Speech in babble", "Uncalibrated", "not a certified"):
         assert text in first_page
     programme = visit_report([app.view.stored]).programme
@@ -64,7 +64,6 @@ def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
     ):
         assert line in first_page
         assert line in app.result_text.replace("\n", " ")
-    assert "likely" in second_page
 
 
 def test_after_a_quit_the_session_resumes_with_the_same_estimate_and_pair(launch):

@@ -47,10 +47,10 @@ def test_a_device_file_runs_through_screens_report_and_exports(
     app.prefer_lower(times=8)
     app.finish()
     session = app.view.session
-    app.export("pdf", tmp_path / "out.pdf", pick_file)
+    app.export("evidence", tmp_path / "out.pdf", pick_file)
     app.export("gains", tmp_path / "out.csv", pick_file)
     for control in AidSetup.of(session.setup).device.controls:
-        assert control.label in pdf_pages(tmp_path / "out.pdf")[1]
+        assert control.label in pdf_pages(tmp_path / "out.pdf")[2]
     assert sum(session.estimate.setting.values()) < 0
     reported = session.result.fit.tables[Ear.LEFT].array
     gains_db = read_gains(tmp_path / "out.csv").gains_db
@@ -76,9 +76,9 @@ def test_the_example_recordings_run_to_a_ranked_report(app, pick_file, tmp_path)
             )
         )
     app.booth.close()
-    app.export("pdf", tmp_path / "out.pdf", pick_file)
+    app.export("evidence", tmp_path / "out.pdf", pick_file)
     present, *_, last = (each.name for each in app.view.session.setup.topic.subject.candidates)
-    page = pdf_pages(tmp_path / "out.pdf")[1].partition("ranking")[2]
+    page = pdf_pages(tmp_path / "out.pdf")[2].partition("ranking")[2]
     assert page.index(last) < page.index(present)
     assert not app.page.result.saving.exports["gains"].isVisible()
 

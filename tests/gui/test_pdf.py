@@ -17,13 +17,13 @@ EIGHT_GOALS = RESULTS | {
 }
 
 
-def test_the_patients_page_of_a_long_visit_is_one_page(store):
+def test_a_long_visit_has_one_page_to_programme_from_and_one_for_the_patient(store):
     order = ("balance", "clatter", "sharp", "boomy", "quiet", "music", "restaurant", "car")
     records = stored_visit(store, ScriptedPlayer(), {name: EIGHT_GOALS[name] for name in order})
     words = Library(store.library_store).wording("German")
-    drawn = PdfReader(BytesIO(report_pdf(visit_report(records), words))).pages
-    *others, last = (" ".join(page.extract_text().split()) for page in drawn)
-    assert not any(page.startswith("P-1 · visit") for page in others), "A page has only its footer"
+    drawn = PdfReader(BytesIO(report_pdf(visit_report(records), words, evidence=False))).pages
+    first, last = (" ".join(page.extract_text().split()) for page in drawn)
+    assert "not a certified medical device" in first
     assert last.startswith(words.home_title)
     assert words.home_come_back in last
     assert last.count(words.home_new) == 1

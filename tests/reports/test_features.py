@@ -55,7 +55,7 @@ def test_features_alone_are_a_change_that_is_chained_exported_applied_and_starte
     features = json.loads(visit_json(visit))["programmes"][0]["features"]
     assert features["recommended"] == NOISE | {"speed": "slow"}
     pages = [take_home(visit, load_wording(text)) for text in bundled_translations().values()]
-    assert len({line for page in pages for line in page.changes[0][1]}) == 3 * len(pages)
+    assert len({line for page in pages for line in page.changes[0][1]}) == 5 * len(pages)
 
     review.apply(store, last.id)
     hearing = store.patient("P-1").hearing

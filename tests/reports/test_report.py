@@ -100,10 +100,10 @@ def test_the_calibration_is_listed_once_after_a_resume(finished_record):
 
 
 @pytest.mark.parametrize("language", ["English", "French", "German", "Spanish"])
-def test_the_last_page_is_the_patients_in_their_language(ended, language, styled_app):
+def test_the_second_page_is_the_patients_in_their_language(ended, language, styled_app):
     translation = bundled_translations()[language]
     record, words = ended(Verdict.CONFIRMED), load_wording(translation)
-    page = pages([record], translation)[-1]
+    page = pages([record], translation)[1]
     assert not left_in_english(translation)
     assert page.startswith(words.home_title)
     for text in (words.asking(record.session.setup.question), words.home_new, words.home_both):

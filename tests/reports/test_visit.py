@@ -170,14 +170,14 @@ def test_the_gain_table_holds_every_goal_and_opens_only_for_one(records, tmp_pat
     path, rows = tmp_path / "gains.csv", list(csv.reader(lines))
     for goal, source in zip(RESULTS, (1, 1, 2, 1), strict=True):
         wanted_db = played_db(records[source])
-        cells = {(*row[:3], row[-1]): row[3:12] for row in rows}
+        cells = {(*row[:3], row[-2]): row[3:12] for row in rows}
         worn_db, typed_db = (
             np.array([[cells[e, fit, n, goal] for n in ("50", "65", "80")] for e in EARS], float)
             for fit in ("worn", "to type")
         )
         assert (worn_db == WORN_DB).all()
         assert np.abs(delivered_db(typed_db) - wanted_db).max() <= 0.505
-        path.write_text("\n".join([header, *(each for each in lines if each.endswith(goal))]))
+        path.write_text("\n".join([header, *(each for each in lines if f",{goal}," in each)]))
         tables = completed(read_gains(path).gains_db)
         assert np.allclose([tables[ear].array for ear in EARS], wanted_db)
     path.write_text("\n".join([header, *lines]))

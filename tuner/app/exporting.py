@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from threading import Event
 
+from tuner.app.history import course
 from tuner.app.kinds import kind_of
 from tuner.app.library.catalogue import Library
 from tuner.app.review import kept_variant
@@ -21,6 +23,7 @@ from tuner.hearing.dsp.output_stage import HIGHEST_PEAK_DBFS, OutputStage
 from tuner.learning.estimate import Estimate
 from tuner.readers.files import write_bytes
 from tuner.readers.sounds import wav_bytes
+from tuner.reports.description import Table
 from tuner.reports.exports.columns import Cells, Masked
 from tuner.reports.exports.equalizer_apo import equalizer_apo
 from tuner.reports.exports.marking import FORMAT_VERSION
@@ -29,6 +32,8 @@ from tuner.reports.exports.results_table import results_table
 from tuner.reports.exports.sessions_table import sessions_table
 from tuner.reports.exports.visit_csv import gains_csv, trials_csv
 from tuner.reports.exports.visit_json import visit_json
+from tuner.reports.phrases import counted
+from tuner.reports.printed.document import Background
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
 from tuner.session import excerpts
@@ -36,6 +41,7 @@ from tuner.storage.library import LibraryStore
 from tuner.storage.store import Store, StoredSession
 
 Exporter = Callable[[VisitReport], bytes]
+_MOST_EARLIER = 4
 _USUAL_FULL_SCALE_DB_SPL = 120
 
 
@@ -74,17 +80,23 @@ class Format:
 
 
 def formats(
-    report_pdf: Callable[[VisitReport, HomeWords], bytes], library_store: LibraryStore
+    report_pdf: Callable[[VisitReport, HomeWords, Background, bool], bytes],
+    library_store: LibraryStore,
+    store: Store | None = None,
 ) -> dict[str, Format]:
     """Give every format by name. Drawing the PDF takes Qt, so the caller supplies that."""
 
-    def pdf(visit: VisitReport) -> bytes:
+    def pdf(visit: VisitReport, evidence: bool = False) -> bytes:
         words = Library(library_store).wording(visit.stored.session.setup.language)
-        return report_pdf(visit, words)
+        return report_pdf(
+            visit, words, _background(store, visit) if store else Background(), evidence
+        )
 
+    in_full = partial(pdf, evidence=True)
     before, after = (partial(_sample_wav, library_store, each) for each in (False, True))
     known = [
         Format("pdf", "PDF report", ".pdf", pdf, whole_visit=True),
+        Format("evidence", "PDF report with the evidence", ".pdf", in_full, whole_visit=True),
         Format("gains", "Gain table (CSV)", ".csv", gains_csv, "aid", whole_visit=True),
         Format("openmha", "openMHA configuration", ".cfg", openmha, "aid"),
         Format(
@@ -96,6 +108,26 @@ def formats(
         Format("json", "Everything (JSON)", ".json", visit_json, whole_visit=True),
     ]
     return {each.name: each for each in known}
+
+
+def _background(store: Store, visit: VisitReport) -> Background:
+    """Gather the aid's name and the latest of the visits before this one, the newest first."""
+    patient = store.patient_of(visit.stored.id)
+    earlier = list(takewhile(lambda each: each.id != visit.stored.visit, course(store, patient)))
+    rows = [
+        [
+            f"{each.date:%Y-%m-%d}",
+            " ".join(each.changes) or f"{'; '.join(each.goals)}: no change.",
+            (each.programmed or "not said").capitalize() if each.changes else "–",
+            (each.outcome or "–").capitalize(),
+        ]
+        for each in reversed(earlier[-_MOST_EARLIER:])
+    ]
+    more = len(earlier) - len(rows)
+    note = f"The record holds {counted(more, 'older visit')}." * bool(more)
+    header = ["Date", "What was advised then (dB)", "Programmed", "Afterwards"]
+    history = Table("Earlier visits", header, rows, note, labels=len(header))
+    return Background(patient.hearing.aid, history if rows else None)
 
 
 def choose(known: dict[str, Format], path: Path, name: str | None) -> Format:

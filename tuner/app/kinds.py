@@ -3,7 +3,7 @@
 The windows add each kind's widgets, in ``tuner.gui.kinds``.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -20,6 +20,8 @@ from tuner.devices.device import Device
 from tuner.devices.options import Option
 from tuner.devices.recording_set import RecordingSet
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.layout import Layout, bundled_layouts
+from tuner.hearing.audiology.targets import Targets
 from tuner.hearing.dsp.output_stage import Limit
 from tuner.hearing.safety.fitting_range import FittingRange
 from tuner.learning.estimate import Estimate
@@ -60,8 +62,10 @@ class Kind:
     silent_search: Callable[[Any, Model, int], StateAfter]
     """This gives a seeded search that has no sound, and so no limit."""
     stimuli: Callable[[Any, Material, ClipReader], Stimuli]
-    description: Callable[[Session, Any, Sequence[Session], FittingRange], Description]
-    """This describes a session, given what it compares, its visit and today's fitting range."""
+    description: Callable[
+        [Session, Any, Sequence[Session], FittingRange, Layout | None, Targets | None], Description
+    ]
+    """This describes a session, given what it compares, its visit and the patient's record."""
     answer_cells: Callable[[Any, Sequence[Option], Sequence[Option]], Cells]
     """This describes options in the table of answers, given how they were set and heard."""
     result_cells: Callable[[Any, Estimate], Cells]
@@ -98,7 +102,7 @@ _KINDS: dict[type, Kind] = {
         profiles=profiles.likings,
         silent_search=_silent_recordings_search,
         stimuli=RecordingStimuli,
-        description=lambda session, compared, _, today: RecordingsDescription(
+        description=lambda session, compared, _, today, *__: RecordingsDescription(
             session, compared, today
         ),
         answer_cells=lambda recordings, _, heard: sessions_table.recording_cells(recordings, heard),
@@ -116,20 +120,31 @@ def starter_of(subject: Subject) -> Population:
 
 
 def description_of(
-    session: Session, visit: Sequence[Session] = (), safeguards: Safeguards | None = None
+    session: Session,
+    visit: Sequence[Session] = (),
+    safeguards: Safeguards | None = None,
+    layout: Layout | None = None,
 ) -> Description:
     """Describe a session. One that is still running needs no visit, and no record to judge it."""
     compared = session.setup.compared
-    today = (safeguards or Safeguards.assumed(session.setup)).fitting_range(compared.worn)
-    return kind_of(compared.subject).description(session, compared, visit or [session], today)
+    safeguards = safeguards or Safeguards.assumed(session.setup)
+    today, targets = safeguards.fitting_range(compared.worn), safeguards.hearing.targets
+    return kind_of(compared.subject).description(
+        session, compared, visit or [session], today, layout, targets
+    )
 
 
 def visit_report(
-    stored_sessions: Sequence[StoredSession], safeguards: Safeguards, chosen: str | None = None
+    stored_sessions: Sequence[StoredSession],
+    safeguards: Safeguards,
+    chosen: str | None = None,
+    layouts: Mapping[str, Layout] | None = None,
 ) -> VisitReport:
     """Report on all of a visit's sessions. By default, the first is the chosen one."""
     sessions = [each.session for each in stored_sessions]
+    layout = (layouts or bundled_layouts()).get(safeguards.hearing.layout or "")
     described = [
-        Described(r, description_of(r.session, sessions, safeguards)) for r in stored_sessions
+        Described(r, description_of(r.session, sessions, safeguards, layout))
+        for r in stored_sessions
     ]
     return VisitReport(described, chosen or stored_sessions[0].id)

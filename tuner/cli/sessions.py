@@ -10,6 +10,7 @@ from tuner.cli.printing import print_json, print_table, remark
 from tuner.errors import InputError
 
 if TYPE_CHECKING:
+    from tuner.reports.printed.document import Background
     from tuner.reports.printed.plain_words import HomeWords
     from tuner.reports.visit import VisitReport
     from tuner.storage.store import Store
@@ -105,7 +106,9 @@ def write_export(store: "Store", session_id: str, path: Path, format_name: str |
     from tuner.app.exporting import choose, formats
     from tuner.app.history import visit_now
 
-    chosen = choose(formats(_report_pdf, store.library_store), path, format_name)
+    known = formats(_report_pdf, store.library_store, store)
+    known["pdf"] = known.pop("evidence")
+    chosen = choose(known, path, format_name)
     report = visit_now(store, session_id)
     chosen.write(path, report)
     stored, visit = report.stored, [each.stored for each in report.sessions]
@@ -117,7 +120,10 @@ def write_export(store: "Store", session_id: str, path: Path, format_name: str |
         )
 
 
-def _report_pdf(visit: "VisitReport", words: "HomeWords") -> bytes:
-    from tuner.gui.shell.application import report_pdf_offscreen
+def _report_pdf(
+    visit: "VisitReport", words: "HomeWords", background: "Background", evidence: bool
+) -> bytes:
+    from tuner.gui.paper.pdf import report_pdf, start_offscreen
 
-    return report_pdf_offscreen(visit, words)
+    start_offscreen()
+    return report_pdf(visit, words, background, evidence)

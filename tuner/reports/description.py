@@ -33,6 +33,8 @@ class Table:
     note: str = ""
     labels: int = 1
     """This many columns hold words, and the rest hold figures."""
+    checks: int = 0
+    """This many rows, at the end, are there to check against and not to be typed."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,10 @@ class Description(Protocol):
     @property
     def summary(self) -> list[Table]:
         """These small tables give the model's result, whatever the verdict."""
+
+    @property
+    def from_targets(self) -> list[Table]:
+        """If the patient has targets, this table says how far from them the fits lie."""
 
     @property
     def details(self) -> list[Table]: ...

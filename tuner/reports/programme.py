@@ -47,8 +47,9 @@ class ProgrammeAnswer:
 
     @property
     def needs_table(self) -> bool:
-        """Say whether the change takes so many sentences that even alone it is a grid."""
-        return self.table is not None and len(self.what_to_change) > _MOST_SENTENCES
+        """Say whether the change is a grid even alone, for its ratios or its many sentences."""
+        table = self.table
+        return bool(table and (table.checks or len(self.what_to_change) > _MOST_SENTENCES))
 
     @property
     def remarks(self) -> list[str]:

@@ -121,6 +121,10 @@ class RecordingsDescription:
         return [Table("The ranking", header, rows, labels=2)]
 
     @property
+    def from_targets(self) -> list[Table]:
+        return []
+
+    @property
     def mapped_ears(self) -> list[MappedEar]:
         return []
 

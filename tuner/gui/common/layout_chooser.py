@@ -11,8 +11,13 @@ from tuner.gui.common.dialogs import Dialog
 from tuner.gui.common.fields import Choices, form
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, row
-from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
-from tuner.hearing.audiology.layout import LONGEST_NAME, STEPS_DB, Layout, bundled_layouts
+from tuner.hearing.audiology.layout import (
+    LONGEST_NAME,
+    STEPS_DB,
+    TABLE_LAYOUT,
+    Layout,
+    bundled_layouts,
+)
 from tuner.storage.store import Store
 from tuner.validation import validated
 
@@ -59,7 +64,7 @@ class LayoutDialog(Dialog):
         super().__init__(parent, "Describe a fitting program")
         self._keep, self.notice = keep, Notice()
         is_own = shown and shown.name not in bundled_layouts()
-        shown = shown or Layout(name="Any", frequencies_hz=FREQUENCIES_HZ)
+        shown = shown or TABLE_LAYOUT
         self.name = _line("Name", shown.name if is_own else "")
         self.name.setMaxLength(LONGEST_NAME)
         self.bands = _line("Bands (Hz)", " ".join(map(str, shown.frequencies_hz)))

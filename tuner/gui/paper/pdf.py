@@ -1,6 +1,8 @@
 """Draws the report as a PDF. It makes no widget, so it can run on a worker thread."""
 
+import sys
 from collections.abc import Mapping, Sequence
+from typing import Self
 
 from PySide6.QtCore import (
     QBuffer,
@@ -26,21 +28,36 @@ from PySide6.QtGui import (
     QPdfWriter,
     QTextDocument,
 )
+from PySide6.QtWidgets import QApplication
 
 from tuner.gui.common.theme import LIGHT
 from tuner.gui.plots.drawing import Drawing
 from tuner.reports.charts.chart import Chart
-from tuner.reports.printed.document import Document
+from tuner.reports.printed.document import Background, Document
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
 
 _DOTS_PER_INCH = 96
 _FOOTER_DOTS = 22
 _SHRINKING = 0.96
+_LEAST_SCALE_WITH_MAPS, _LEAST_SCALE = 0.84, 0.7
+"""The first page gives up its maps before its print gets small, and runs on before it gets tiny."""
 _FIGURE, _TITLE_DOTS, _PRINT_SCALE = QSize(470, 310), 16, 3
 
 
-def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
+def start_offscreen() -> None:
+    """Start Qt for a command, which has no window."""
+    # Only X11 and Wayland can lack a screen, and on Windows the offscreen platform has no fonts.
+    platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
+    _ = QApplication.instance() or QApplication(["tuner", *platform])
+
+
+def report_pdf(
+    visit: VisitReport,
+    words: HomeWords,
+    background: Background | None = None,
+    evidence: bool = True,
+) -> bytes:
     """Draw one report of a visit's sessions. ``words`` are in the patient's language."""
     # Qt's text layout starts timers, and making a loop lets a Python thread have them.
     QEventLoop()
@@ -53,11 +70,14 @@ def report_pdf(visit: VisitReport, words: HomeWords) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(15, 12, 15, 10), QPageLayout.Unit.Millimeter)
 
-    document = Document(visit, LIGHT)
+    document = Document(visit, LIGHT, background or Background())
     pictures = {name: _picture(chart) for name, chart in document.charts.items()}
-    sections = [_Section(html, writer, pictures) for html in document.sections()]
-    sections.append(_Section(document.patients_page(words), writer, {}))
-    sections[-1].shrink_to_one_page()
+    first = _Section(document.first_page(with_maps=True), writer, pictures)
+    if first.shrunk(_LEAST_SCALE_WITH_MAPS).pages > 1:
+        first = _Section(document.first_page(with_maps=False), writer, {}).shrunk(_LEAST_SCALE)
+    sections = [first, _Section(document.patients_page(words), writer, {}).shrunk()]
+    if evidence:
+        sections += [_Section(html, writer, pictures) for html in document.appendix()]
     _paint_pages(sections, writer, visit.footer)
     return bytes(buffer.data().data())
 
@@ -99,10 +119,12 @@ class _Section:
     def pages(self) -> int:
         return self._text.pageCount()
 
-    def shrink_to_one_page(self) -> None:
-        while self.pages > 1:
+    def shrunk(self, least_scale: float = 0) -> Self:
+        """Shrink to one page, or as far towards that as is allowed."""
+        while self.pages > 1 and self._scale * _SHRINKING > least_scale:
             self._scale *= _SHRINKING
             self._text.setPageSize(self._page / self._scale)
+        return self
 
     def paint(self, painter: QPainter, page: int) -> None:
         size = self._text.pageSize()

@@ -20,6 +20,11 @@ _MOST_BANDS, _BAND_RANGE_HZ = 24, (100, 12000)
 _LEVEL_RANGE_DB_SPL, _LEAST_APART_DB = (40, 95), 10
 
 
+def _rise_within(values: tuple[int, ...], ends: tuple[int, int], least_apart: int) -> bool:
+    rises = all(above - below >= least_apart for below, above in pairwise(values))
+    return rises and ends[0] <= values[0] and values[-1] <= ends[1]
+
+
 class Layout(BaseModel, frozen=True):
     """Changes at the handles are arrays shaped (..., input levels, bands).
 
@@ -90,6 +95,7 @@ class Layout(BaseModel, frozen=True):
         return np.asarray((1 - share) * units[below] + share * units[below + 1])
 
 
+TABLE_LAYOUT = Layout(name="Tuner’s own", frequencies_hz=FREQUENCIES_HZ)
 FINE_HZ = np.union1d(250 * 2 ** (np.arange(31) / 6), FREQUENCIES_HZ)
 """Sixth octaves over the gain table's range show what happens between its frequencies."""
 
@@ -110,8 +116,3 @@ def table_at(gain_db: Floats, levels_db_spl: ArrayLike, frequencies_hz: ArrayLik
 def bundled_layouts() -> dict[str, Layout]:
     listed = tomllib.loads(resource("layouts.toml").read_text("utf-8"))
     return {name: Layout(name=name, **each) for name, each in listed.items()}
-
-
-def _rise_within(values: tuple[int, ...], ends: tuple[int, int], least_apart: int) -> bool:
-    rises = all(above - below >= least_apart for below, above in pairwise(values))
-    return rises and ends[0] <= values[0] and values[-1] <= ends[1]

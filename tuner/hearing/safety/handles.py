@@ -1,6 +1,8 @@
 """A change is fitted to a fitting program's handles, and rounded so that it stays in the range."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -15,8 +17,7 @@ from tuner.hearing.safety.fitting_range import FittingRange
 
 _SHARES = (1, 0.75, 0.5, 0.25, 0)
 """If no setting near the whole change is inside the range, these shares of it are tried."""
-_MISS_WEIGHT = 0.01
-_MOST_MOVES = 60
+_LEAST_COST, _NO_GAIN_DB = 0.1, 1e-3
 _SLACK_DB, _DB_PER_SII = 0.02, 100
 _ROWS_APART_DB = INPUT_LEVELS_DB_SPL[1] - INPUT_LEVELS_DB_SPL[0]
 
@@ -49,6 +50,10 @@ def fitted_handles(layout: Layout, within: FittingRange, worn: Fit, fit: Fit) ->
     return None if within.passed(typed) else Handles(layout, changes_db, ratios, typed)
 
 
+def _beyond_db(excess_db: Floats) -> Floats:
+    return np.asarray(np.maximum(excess_db - _SLACK_DB, 0))
+
+
 class _Aid:
     """This is one ear's aid. A handle may lie between the points that the range knows."""
 
@@ -63,9 +68,12 @@ class _Aid:
         exact_db, step_db = self._layout.least_squares_db(change_db), self._layout.step_db
         for share in _SHARES:
             steps = (share * exact_db / step_db).round(2)
-            found_db = self._mended(np.trunc(steps + np.sign(steps) / 2) * step_db, exact_db)
+            found_db = np.trunc(steps + np.sign(steps) / 2) * step_db
+            # Output is slow to reckon, so the bounds of single bands are mended first.
+            for outside in (self._outside_in_bands_db, self._outside_db):
+                found_db = self._mended(found_db, exact_db, outside)
             if not self._outside_db(found_db[None]).item():
-                return found_db + 0.0
+                return self._nearer(found_db, exact_db) + 0.0
         return None
 
     def ratios(self, handles_db: Floats) -> Floats:
@@ -73,25 +81,40 @@ class _Aid:
         soft_db, loud_db = self._gain_db(handles_db, levels, np.array(self._layout.frequencies_hz))
         return np.asarray(np.ptp(levels) / np.maximum(np.ptp(levels) + loud_db - soft_db, 0.1))
 
-    def _mended(self, handles_db: Floats, exact_db: Floats) -> Floats:
-        """Move one band, or every band, by a step at a time, for as long as that brings it in."""
-        levels, bands = handles_db.shape
-        by_level = np.array(list(product((0, -1, 1), repeat=levels))[1:])
-        moves_db = np.einsum("ml,cb->mclb", by_level, np.vstack([np.eye(bands), np.ones(bands)]))
-        moves_db = self._layout.step_db * moves_db.reshape(-1, levels, bands)
-        outside_db = self._outside_db(handles_db[None]).item()
-        for _ in range(_MOST_MOVES):
-            if not outside_db:
-                break
-            tried_db = handles_db + moves_db
-            missed_db, each_db = tried_db - exact_db, self._outside_db(tried_db)
+    def _mended(
+        self, handles_db: Floats, exact_db: Floats, outside: Callable[[Floats], Floats]
+    ) -> Floats:
+        """Step towards the range, by the moves that do most for what they cost in nearness."""
+        while now_db := outside(handles_db[None]).item():
+            tried_db = handles_db + self._moves_db
+            missed_db = tried_db - exact_db
             # A move above the gain that was heard counts double.
             misses = np.square(missed_db + np.maximum(missed_db, 0)).sum(axis=(1, 2))
-            best = np.where(each_db < outside_db, each_db + _MISS_WEIGHT * misses, np.inf).argmin()
-            if each_db[best] >= outside_db:
+            gains_db = now_db - outside(tried_db)
+            best = (gains_db / (np.maximum(misses - misses[0], 0) + _LEAST_COST)).argmax()
+            if gains_db[best] < _NO_GAIN_DB:
                 break
-            handles_db, outside_db = tried_db[best], each_db[best]
+            handles_db = tried_db[best]
         return handles_db
+
+    def _nearer(self, handles_db: Floats, exact_db: Floats) -> Floats:
+        """Step back towards the change, as far as the range allows."""
+        while True:
+            tried_db = handles_db + self._moves_db
+            misses = np.square(tried_db - exact_db).sum(axis=(1, 2))
+            order = misses.argsort()[: (misses < misses[0] - _LEAST_COST).sum()]
+            inside = order[self._outside_db(tried_db[order]) == 0] if order.size else order
+            if not inside.size:
+                return handles_db
+            handles_db = tried_db[inside[0]]
+
+    @cached_property
+    def _moves_db(self) -> Floats:
+        """List each way to move one band, or every band, by a step. The first moves nothing."""
+        levels, bands = len(self._layout.levels_db_spl), len(self._layout.frequencies_hz)
+        by_level = np.array(list(product((0, -1, 1), repeat=levels)))
+        moves = np.einsum("ml,cb->mclb", by_level, np.vstack([np.eye(bands), np.ones(bands)]))
+        return np.asarray(self._layout.step_db * moves.reshape(-1, levels, bands))
 
     def _outside_db(self, handles_db: Floats) -> Floats:
         """Give how far each of many settings is outside the range, which is 0 inside it."""
@@ -105,16 +128,14 @@ class _Aid:
                 layout.spread_db(handles_db, frequencies_hz=FINE_HZ) - at_points_db @ around.T
             )
             tables_db.append(at_points_db + between_db @ around / around.sum(axis=0))
-        excesses_db = self._excesses_at_corners_db(handles_db)
-        unheard_db = np.zeros(len(handles_db))
+        outside_db = self._outside_in_bands_db(handles_db)
         for each_db in tables_db:
             gain_db = bounds.coupled(self._worn_db + each_db)
-            excesses_db.append((gain_db - bounds.lowered(gain_db)).max(axis=(1, 2), keepdims=True))
-            unheard_db += _DB_PER_SII * np.maximum(-bounds.sii_to_spare(gain_db), 0)
-        beyond_db = (np.maximum(db - _SLACK_DB, 0).sum(axis=(1, 2)) for db in excesses_db)
-        return np.asarray(sum(beyond_db) + unheard_db)
+            outside_db += _beyond_db((gain_db - bounds.lowered(gain_db)).max(axis=(1, 2)))
+            outside_db += _DB_PER_SII * np.maximum(-bounds.sii_to_spare(gain_db), 0)
+        return outside_db
 
-    def _excesses_at_corners_db(self, handles_db: Floats) -> list[Floats]:
+    def _outside_in_bands_db(self, handles_db: Floats) -> Floats:
         """Judge the rise and the compression at every frequency of the table or of a handle."""
         bounds, levels = self._bounds, self._levels
         onto = band_weights(self._corners_hz, FREQUENCIES_HZ).T
@@ -124,7 +145,8 @@ class _Aid:
         falls_db = -np.diff(gain_db, axis=1) / np.diff(levels)[:, None] * _ROWS_APART_DB
         loud = (levels[:-1] >= MEDIUM_DB_SPL).astype(int)
         least_db, greatest_db = bounds.least_fall_db[loud] @ onto, bounds.most_fall_db[loud] @ onto
-        return [risen_db, least_db - falls_db, falls_db - greatest_db]
+        excesses_db = np.hstack([risen_db, least_db - falls_db, falls_db - greatest_db])
+        return np.asarray(_beyond_db(excesses_db).sum(axis=(1, 2)))
 
     def _gain_db(self, handles_db: Floats, levels: Floats, frequencies_hz: Floats) -> Floats:
         """Give the gain that reaches the ear. The coupling bounds it where the range knows it."""

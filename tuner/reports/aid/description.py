@@ -13,21 +13,34 @@ from tuner.devices.options import Option
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
-from tuner.hearing.audiology.gain_table import MEDIUM_DB_SPL
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, MEDIUM_DB_SPL
+from tuner.hearing.audiology.layout import Layout
+from tuner.hearing.audiology.targets import Targets
 from tuner.hearing.safety.fitting_range import ZERO_HL_DB_SPL
+from tuner.hearing.safety.handles import Handles, fitted_handles
 from tuner.reports import phrases
 from tuner.reports.aid.advice import Advice
 from tuner.reports.aid.features import in_use, value_text
-from tuner.reports.aid.gain_tables import by_frequency, change_table, gain_table
+from tuner.reports.aid.gain_tables import (
+    by_frequency,
+    change_table,
+    gain_table,
+    handles_table,
+    targets_table,
+)
+from tuner.reports.aid.what_to_change import instructions, span
 from tuner.reports.concerns import Concern, doubt, remark
 from tuner.reports.description import Description, Line, MappedEar, Table
 from tuner.reports.phrases import audibility_condition
-from tuner.reports.printed.plain_words import HomeWords, plain_changes, plain_features
+from tuner.reports.printed.plain_words import HomeWords, plain_changes, plain_costs, plain_features
 from tuner.session.setup import Untuned
 from tuner.session.verdict import Verdict
 
 _NOTABLE_DROP = 0.05
 _LOWEST_REAL_GAIN_DB = -3
+_AUDIBLE_MISS_DB = 3
+_NOTABLE_MISS_DB, _MOST_MISSED_SHARE = 2, 1 / 3
+"""A smaller miss counts only if the handles also miss this share of the whole change."""
 _BEFORE_COMPLAINTS = (
     "This programme is given as it was heard, which was before the complaints’ change was settled."
 )
@@ -37,6 +50,8 @@ _BEFORE_COMPLAINTS = (
 class AidDescription(Advice):
     """The ``Description`` of a session on the simulated aid."""
 
+    layout: Layout | None = None
+    targets: Targets | None = None
     caveat = "The hearing aid was simulated: verify any change on the real device."
 
     @classmethod
@@ -64,16 +79,81 @@ class AidDescription(Advice):
             name = f"{name.removeprefix('recommended ')}, NOT RECOMMENDED,"
         return name, fit
 
+    @cached_property
+    def handles(self) -> Handles | None:
+        """Give the change in the aid's own bands, if its fitting program can make any of it."""
+        if not (self.layout and super().gain_changes):
+            return None
+        found = fitted_handles(self.layout, self.today, self.compared.worn, self.recommended)
+        return found if found and any(db.any() for db in found.changes_db.values()) else None
+
+    @property
+    def programmed(self) -> Fit:
+        """Give the recommended fit as nearly as the aid's fitting program can make it."""
+        return self.handles.fit if self.handles else self.recommended
+
+    @property
+    def gain_changes(self) -> list[str]:
+        if handles := self.handles:
+            return instructions(handles.changes_db, handles.layout)
+        return super().gain_changes
+
+    @property
+    def reservations(self) -> list[str]:
+        found = super().reservations
+        if self.handles:
+            found += _of_handles(self.handles, self.compared.worn, self.recommended)
+        elif self.layout and self.gain_changes:
+            found.append(
+                f"“{self.layout.name}” is too coarse to make this change within the fitting "
+                "range, so these are Tuner’s own bands."
+            )
+        return found
+
+    @property
+    def terms(self) -> list[str]:
+        if not self.handles:
+            return super().terms
+        layout = self.handles.layout
+        soft, loud = layout.span_db_spl
+        return [
+            f"The bands are those of “{layout.name}”.",
+            f"Ratios are of insertion gain, from {soft} to {loud} dB SPL.",
+            *super().terms,
+        ]
+
     @property
     def change_table(self) -> Table | None:
         besides = " ".join(self.feature_changes)
+        if self.handles:
+            return handles_table(self.handles, besides)
         return change_table(self.changes_db, besides) if self.gain_changes else None
 
     def plain_changes(self, words: HomeWords) -> list[str]:
         if not self.changes:
             return [words.home_no_change, words.home_ask_about_noise] * bool(self.noise_advice)
-        features = plain_features(self.compared.worn.features, self.recommended.features, words)
-        return [*features, *plain_changes(self.changes_db, words)]
+        worn, fit = self.compared.worn, self.programmed
+        typed_db = self.changes_db
+        if handles := self.handles:
+            typed_db = {e: handles.layout.spread_db(db) for e, db in handles.changes_db.items()}
+        return [
+            *plain_features(worn.features, fit.features, words),
+            *plain_changes(typed_db, words),
+            *plain_costs(self.today.audiogram, worn, fit, words),
+        ]
+
+    @property
+    def from_targets(self) -> list[Table]:
+        if not self.targets or self._is_processed:
+            return []
+        changed = {"After the change": self.programmed} if self.gain_changes else {}
+        table = targets_table(self.targets, {"As worn": self.compared.worn} | changed)
+        return [table] if table.rows else []
+
+    @property
+    def _is_processed(self) -> bool:
+        """What a lab's processor does is not in the gains, so nothing is reckoned from them."""
+        return self.compared.device.processor is not None
 
     @property
     def summary(self) -> list[Table]:
@@ -84,17 +164,25 @@ class AidDescription(Advice):
                 [[line.label, line.value, line.detail] for line in self.lines],
                 "Each range is 90% sure for today; another day may differ.",
             ),
-            self._audibility_table,
+            *([] if self._is_processed else [self._audibility_table]),
+            *self.from_targets,
         ]
 
     @property
     def details(self) -> list[Table]:
-        return [self._gain_table(ear) for ear in self.compared.start.tables]
+        ears = self.compared.worn.tables if self.changes else self.compared.start.tables
+        return [] if self._is_processed else [self._gain_table(ear) for ear in ears]
 
     @property
     def mapped_ears(self) -> list[MappedEar]:
-        start, changed = self.compared.worn, self.recommended if self.gain_changes else None
-        return [MappedEar(ear, start, changed, self._limit_db_hl(ear)) for ear in start.tables]
+        worn, changed = self.compared.worn, self.programmed if self.gain_changes else None
+
+        def mapped(ear: Ear) -> MappedEar:
+            differs = changed and changed.tables[ear] != worn.tables[ear]
+            limit_db_hl = self._limit_db_hl(ear)
+            return MappedEar(ear, worn, changed if differs else None, limit_db_hl, self.targets)
+
+        return [] if self._is_processed else list(map(mapped, worn.tables))
 
     @property
     def lines(self) -> list[Line]:
@@ -145,7 +233,7 @@ class AidDescription(Advice):
     def concerns(self) -> list[Concern]:
         found = [*_of_controls(self.compared.device, self.session.estimate.setting)]
         if self.changes:  # A fit that is not recommended can do the patient no harm.
-            found += _of_audibility(self.today.audiogram, self.today.reference, self.recommended)
+            found += _of_audibility(self.today.audiogram, self.today.reference, self.programmed)
             found += _of_gains(self.recommended, self.compared.start)
         if not self.recommendation.follows_complaints:
             found.append(doubt(_BEFORE_COMPLAINTS))
@@ -166,8 +254,9 @@ class AidDescription(Advice):
             "features": {name: fit.features.by_control for name, fit in every_fit.items()},
             "stopped_by": self.edges,
             "change_db": {ear: by_frequency(db) for ear, db in self.changes_db.items()},
+            "handles": self.handles and _handles_content(self.handles),
             "coupling": self.compared.start.couplings,
-            "audibility": _audibility(self._speech, fits),
+            "audibility": None if self._is_processed else _audibility(self._speech, fits),
         }
 
     def option_text(self, option: Option) -> str:
@@ -180,11 +269,13 @@ class AidDescription(Advice):
         return {name: f"{v}" if isinstance(v, str) else f"{v:g}" for name, v in option.items()}
 
     def _limit_db_hl(self, ear: Ear) -> Floats | None:
-        if calibration := self.session.calibration:
-            played_db_hl = self.session.limits[ear].loudest_db_spl - calibration.zero_hl_db_spl
-            worn_db_hl = self.today.limit_db_spl(ear) - ZERO_HL_DB_SPL
-            return np.asarray(np.minimum(played_db_hl, worn_db_hl))
-        return None
+        if not (calibration := self.session.calibration):
+            return None
+        worn_db_hl = self.today.limit_db_spl(ear) - ZERO_HL_DB_SPL
+        if ear not in self.compared.start.tables:
+            return worn_db_hl
+        played_db_hl = self.session.limits[ear].loudest_db_spl - calibration.zero_hl_db_spl
+        return np.asarray(np.minimum(played_db_hl, worn_db_hl))
 
     def _range_fact(self) -> Iterator[tuple[str, str]]:
         if within := self.session.conditions.fitting_range:
@@ -239,8 +330,39 @@ class AidDescription(Advice):
             unfitted = self.recommended if self.objection else self.fits["result"]
             fits["Result, not to be fitted"] = unfitted
         gains_db = {name: fit.tables[ear].array for name, fit in fits.items()}
-        change_db = self.changes_db[ear] if self.gain_changes else None
+        change_db = self.changes_db[ear] if self.gain_changes and not self.handles else None
         return gain_table(ear, gains_db, change_db, self.recommendation.sessions)
+
+
+def _handles_content(handles: Handles) -> dict[str, object]:
+    layout, bands = handles.layout, list(map(str, handles.layout.frequencies_hz))
+    return {
+        "layout": layout.model_dump(),
+        "change_db": {ear: by_frequency(db, layout) for ear, db in handles.changes_db.items()},
+        "ratio": {
+            ear: dict(zip(bands, ratios.round(2).tolist(), strict=True))
+            for ear, ratios in handles.ratios.items()
+        },
+    }
+
+
+def _of_handles(handles: Handles, worn: Fit, heard: Fit) -> Iterator[str]:
+    """Say so if what can be typed is far from what the patient heard."""
+    ears = list(worn.tables)
+    worn_db, heard_db, typed_db = (
+        np.array([fit.tables[ear].array for ear in ears]) for fit in (worn, heard, handles.fit)
+    )
+    over_db = typed_db - heard_db
+    ear, row, band = worst = np.unravel_index(np.abs(over_db).argmax(), over_db.shape)
+    share = np.linalg.norm(over_db) / np.linalg.norm(heard_db - worn_db)
+    miss_db = abs(over_db[worst])
+    if miss_db >= _AUDIBLE_MISS_DB or (share > _MOST_MISSED_SHARE and miss_db >= _NOTABLE_MISS_DB):
+        yield (
+            f"“{handles.layout.name}” cannot come near the change that was heard: the {ears[ear]} "
+            f"aid will be {miss_db:.0f} dB {'over' if over_db[worst] > 0 else 'under'} it at "
+            f"{span([FREQUENCIES_HZ[band]])}, for {INPUT_LEVELS_DB_SPL[row]} dB speech. "
+            "Check it with the patient."
+        )
 
 
 def _audibility(speech: Speech, fits: Mapping[str, Fit]) -> dict[str, dict[Ear, float]]:

@@ -8,6 +8,7 @@ from tuner.readers.observations.headings import AS_HEARD
 from tuner.readers.tables.writing import csv_bytes
 from tuner.reports import phrases
 from tuner.reports.aid.description import AidDescription
+from tuner.reports.aid.features import in_use
 from tuner.reports.description import Description
 from tuner.reports.exports.marking import MARKS
 from tuner.reports.visit import VisitReport
@@ -22,7 +23,9 @@ def gains_csv(visit: VisitReport) -> bytes:
         for report in visit.reports
         for row in _gain_rows(AidDescription.of(report.description), visit.has_several_goals)
     )
-    return _marked_csv(["ear", "fit", "input_db_spl", *FREQUENCIES_HZ, "recommended"], rows)
+    return _marked_csv(
+        ["ear", "fit", "input_db_spl", *FREQUENCIES_HZ, "recommended", "features"], rows, unmarked=1
+    )
 
 
 def _gain_rows(description: AidDescription, among_others: bool) -> Iterator[list[object]]:
@@ -36,12 +39,21 @@ def _gain_rows(description: AidDescription, among_others: bool) -> Iterator[list
     if description.session.setup.visit:
         typed = not description.objection
         gains_db["to type"] = {ear: db * typed for ear, db in description.changes_db.items()}
+    features = {name: in_use(fit.features) for name, fit in fits.items()}
+    features["to type"] = " ".join(description.feature_changes)
     named = (name for name in reversed(fits) if fits[name] == description.recommended)
     recommended = next(named) if description.changes or among_others else "start"
     if description.objection:
         recommended = phrases.DO_NOT_FIT
     return (
-        [ear, name, level, *(f"{gain_db:z.2f}" for gain_db in row), recommended]
+        [
+            ear,
+            name,
+            level,
+            *(f"{gain_db:z.2f}" for gain_db in row),
+            recommended,
+            features.get(name, ""),
+        ]
         for ear in gains_db["start"]
         for name, by_ear in gains_db.items()
         for level, row in zip(INPUT_LEVELS_DB_SPL, by_ear[ear], strict=True)
@@ -93,8 +105,14 @@ def _trial_cells(
 
 
 def _marked_csv(
-    header: Sequence[object], rows: Iterable[tuple[StoredSession, list[object]]]
+    header: Sequence[object], rows: Iterable[tuple[StoredSession, list[object]]], unmarked: int = 0
 ) -> bytes:
-    """Return a CSV table in which every row says which session it came from."""
-    marked = ([*row, *(mark(stored) for mark in MARKS.values())] for stored, row in rows)
-    return csv_bytes([[*header, *MARKS], *marked])
+    """Return a CSV table in which every row says which session it came from.
+
+    The last ``unmarked`` columns follow the marks, whose places programs may rely on.
+    """
+    at = len(header) - unmarked
+    marked = (
+        [*row[:at], *(mark(stored) for mark in MARKS.values()), *row[at:]] for stored, row in rows
+    )
+    return csv_bytes([[*header[:at], *MARKS, *header[at:]], *marked])

@@ -39,6 +39,7 @@ def _programme(programme: ProgrammeAnswer) -> dict[str, object]:
         "what_to_change": programme.what_to_change,
         "do_not_fit": bool(description.objection),
         "change_db": content.get("change_db"),
+        "handles": content.get("handles"),
         "gain_db": _of_fits(content.get("gain_db")),
         "features": _of_fits(content.get("features")),
         "stopped_by": content.get("stopped_by", []),

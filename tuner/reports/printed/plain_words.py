@@ -1,20 +1,25 @@
 """The words of the page that the patient takes home, and a change in gain put in those words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from pydantic import BaseModel
 
 from tuner.arrays import Floats
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audibility import Speech
+from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.features import Features
-from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ
+from tuner.hearing.audiology.fit import Fit
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.hearing.safety.speech_output import long_term_gain_db, loudest_speech_db_spl
 from tuner.reports.aid.features import strength
 from tuner.reports.aid.what_to_change import Changes
 
 _WORTH_SAYING_DB = 2
 _PITCHES = np.digitize(FREQUENCIES_HZ, [1000, 3000])
 """This sorts the frequencies into low, middle and high."""
+_CONSONANTS = np.array(FREQUENCIES_HZ) >= 2000
+_COSTLY_SII, _COSTLY_DB = 0.02, 3
 
 
 class HomeWords(BaseModel, frozen=True):
@@ -64,6 +69,12 @@ class HomeWords(BaseModel, frozen=True):
     home_dome_closed: str
     home_dome_open: str
     home_ask_about_noise: str
+    home_costs: str
+    home_cost_consonants: str
+    home_cost_soft_voices: str
+    home_cost_background: str
+    home_cost_loud: str
+    home_cost_behind: str
     home_chosen: str
     home_come_back: str
 
@@ -79,6 +90,10 @@ def plain_changes(changes: Changes, words: HomeWords) -> list[str]:
         for ear, change_db in changes.items()
         if change_db.any()
     }
+    return _by_aid(said, words)
+
+
+def _by_aid(said: Mapping[Ear, list[str]], words: HomeWords) -> list[str]:
     both = [line for line in said.get(Ear.RIGHT, ()) if line in said.get(Ear.LEFT, ())]
     aids = {words.home_both: both} | {
         aid: [line for line in said.get(ear, ()) if line not in both]
@@ -102,6 +117,42 @@ def plain_features(worn: Features, features: Features, words: HomeWords) -> list
     }
     values = features.unlike(worn).values()
     return [f"• {said[each if isinstance(each, str) else strength(each)]}" for each in values]
+
+
+def plain_costs(audiogram: Audiogram, worn: Fit, fit: Fit, words: HomeWords) -> list[str]:
+    """Say what is given up. The aids are named only if the changed ones differ in that."""
+    said = {
+        ear: [
+            f"• {each}"
+            for each in _costs(audiogram, ear, table.array, fit.tables[ear].array, words)
+        ]
+        for ear, table in worn.tables.items()
+        if table != fit.tables[ear]
+    }
+    distinct = set(map(tuple, said.values()))
+    lines = list(*distinct) if len(distinct) == 1 else _by_aid(said, words)
+    if fit.features.unlike(worn.features).get("microphone") == "directional":
+        lines.insert(0, f"• {words.home_cost_behind}")
+    return [words.home_costs, *lines] if lines else []
+
+
+def _costs(
+    audiogram: Audiogram, ear: Ear, before_db: Floats, after_db: Floats, words: HomeWords
+) -> Iterator[str]:
+    """A cut to what was not audible anyway costs nothing."""
+    soft, medium = (Speech(audiogram, level).index for level in INPUT_LEVELS_DB_SPL[:2])
+    treble_db = np.where(_CONSONANTS, after_db, before_db)
+    rest_db = np.where(_CONSONANTS, before_db, after_db)
+    if max(each(ear, before_db) - each(ear, treble_db) for each in (soft, medium)) >= _COSTLY_SII:
+        yield words.home_cost_consonants
+    if min(soft(ear, before_db) - soft(ear, db) for db in (rest_db, after_db)) >= _COSTLY_SII:
+        yield words.home_cost_soft_voices
+    if (long_term_gain_db(after_db) - long_term_gain_db(before_db))[0].round(1) >= _COSTLY_DB:
+        yield words.home_cost_background
+    if (loudest_speech_db_spl(after_db) - loudest_speech_db_spl(before_db))[-1].round(
+        1
+    ) >= _COSTLY_DB:
+        yield words.home_cost_loud
 
 
 def _effects(change_db: Floats, words: HomeWords) -> Iterator[str]:
