@@ -10,6 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 from threading import Event
 
+from tuner.app.follow_up import outcome_of
 from tuner.app.history import course
 from tuner.app.kinds import kind_of
 from tuner.app.library.catalogue import Library
@@ -37,6 +38,7 @@ from tuner.reports.printed.document import Background
 from tuner.reports.printed.plain_words import HomeWords
 from tuner.reports.visit import VisitReport
 from tuner.session import excerpts
+from tuner.storage.follow_ups import Outcome
 from tuner.storage.library import LibraryStore
 from tuner.storage.store import Store, StoredSession
 
@@ -158,7 +160,11 @@ def export_results(store: Store, path: Path, *, identified: bool = False) -> str
         subject = stored.session.setup.compared.subject
         return kind_of(subject).result_cells(subject, estimate)
 
-    table = partial(results_table, cells_of=cells)
+    def outcome(stored: StoredSession) -> str:
+        said = outcome_of(store.followed(stored.id), stored.id)
+        return said if said in tuple(Outcome) else ""
+
+    table = partial(results_table, cells_of=cells, outcome_of=outcome)
     return _export_sessions(store, path, table, None, identified=identified, answered_only=False)
 
 

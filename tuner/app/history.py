@@ -1,6 +1,6 @@
 """This module reads what a patient's earlier sessions mean for the present one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -57,14 +57,16 @@ class PastVisit:
     """Each line names its goals and says what they changed. A visit with no change has none."""
     programmed: Programmed | None
     outcome: Outcome | None
+    programmes: Sequence[str | None] = ()
+    """It changed these. ``None`` is the everyday one."""
+    unfinished: bool = False
 
 
 def course(store: Store, patient: Patient) -> list[PastVisit]:
     """List the patient's visits, the oldest first."""
     safeguards = SafeguardsReader(store).of_patient(patient)
-    visits = (
-        store.followed(each.sessions[0].session) for each in by_visit(store.summaries(patient))
-    )
+    listed = by_visit(store.summaries(patient))
+    visits = ((store.followed(each.sessions[0].session), each.unfinished) for each in listed)
     return [
         PastVisit(
             each.id,
@@ -73,8 +75,10 @@ def course(store: Store, patient: Patient) -> list[PastVisit]:
             list(_in_words(each, safeguards)),
             each.programmed,
             each.outcome,
+            list(each.changes),
+            is_unfinished,
         )
-        for each in visits
+        for each, is_unfinished in visits
     ]
 
 

@@ -1,17 +1,52 @@
 """These sentences describe one aided ear's starting fit."""
 
+from datetime import date
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tuner.arrays import Floats
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
+from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.fit import PRESENT_GAINS, gain_source
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, MEDIUM_DB_SPL, GainTable
 from tuner.reports import phrases
+from tuner.storage.fittings import Fitting, Origin
 from tuner.storage.patient import Hearing
 
+COUPLINGS = {
+    Coupling.OPEN: "Open dome",
+    Coupling.DOME: "Closed dome",
+    Coupling.VENTED: "Vented mould",
+    Coupling.CLOSED: "Closed mould",
+}
+_ORIGINS = {
+    Origin.PRESCRIPTION: "prescribed",
+    Origin.MEASURED: "entered",
+    Origin.FEATURES: "entered",
+    Origin.SESSION: "tuned",
+    Origin.OVERRIDE: "set by hand",
+}
 _SMALLEST_DB = 0.5
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def origin(fitting: Fitting | None) -> str:
+    """Say how and when a fit came to be on record."""
+    return f"{_ORIGINS[fitting.origin]} {day(fitting.at)}" if fitting else "prescribed"
+
+
+def aid(hearing: Hearing) -> str:
+    """Name the aid, and how it sits in each aided ear."""
+    worn = {ear: COUPLINGS[each] for ear, each in hearing.starting_fit().couplings.items()}
+    sits = [f"{name} ({ear})" for ear, name in worn.items()]
+    if len(worn) == len(Ear) and len({*worn.values()}) == 1:
+        sits = [f"{worn[Ear.RIGHT]}s"]
+    return " · ".join(filter(None, [hearing.aid, *sits]))
 
 
 def source(hearing: Hearing, ear: Ear) -> str:

@@ -85,6 +85,16 @@ def latest_features(fittings: Iterable[Fitting], programme: str | None = None) -
     return said[-1] if said else Features()
 
 
+def has_closed_dome(fittings: Iterable[Fitting]) -> bool:
+    """A dome serves every programme, and stays closed until the audiologist says otherwise."""
+    said = [
+        each.features.dome
+        for each in standing(fittings)
+        if each.features.dome == "closed" or (each.origin is Origin.FEATURES and not each.programme)
+    ]
+    return said[-1:] == ["closed"]
+
+
 def read(sql: sqlite3.Connection, patient_id: int) -> tuple[Fitting, ...]:
     rows = sql.execute("SELECT body FROM fittings WHERE patient = ? ORDER BY id", (patient_id,))
     return tuple(strict.read_model(Fitting, body) for (body,) in rows)

@@ -110,10 +110,6 @@ class FollowedVisit:
         return Programmed.OTHERWISE if since else None
 
     @property
-    def is_in_question(self) -> bool:
-        return bool(self.changes) and self.programmed is None
-
-    @property
     def outcome(self) -> Outcome | None:
         said = self.follow_up
         return said.outcome if said and said.programmed is self.programmed else None

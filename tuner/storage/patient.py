@@ -19,7 +19,15 @@ from tuner.hearing.audiology.present_gains import compressed
 from tuner.hearing.audiology.targets import Targets
 from tuner.hearing.safety.fitting_range import USUAL_SII_LOSS, SiiLoss
 from tuner.session.limits.binding import Binding
-from tuner.storage.fittings import Fitting, Origin, latest, latest_features, standing
+from tuner.storage.fittings import (
+    Fitting,
+    Origin,
+    has_closed_dome,
+    latest,
+    latest_features,
+    of_programme,
+    standing,
+)
 from tuner.validation import revised
 
 LONGEST_CODE = 40
@@ -97,8 +105,7 @@ class Hearing(BaseModel, frozen=True):
         """
         hearing, present = self, self.present_gains
         for name in () if gains else self.programmes:
-            own = {ear: each.gains[ear] for ear, each in latest(self.fittings, name).items()}
-            hearing = hearing.fitted(Fitting(origin=Origin.PRESCRIPTION, gains=own, programme=name))
+            hearing = hearing.without_programme(name)
         if dropped := [ear for ear in present if ear not in gains]:
             prescribed = revised(self, fittings=())._fit({}).tables
             tables = {ear: prescribed.get(ear, present[ear]) for ear in dropped}
@@ -112,8 +119,36 @@ class Hearing(BaseModel, frozen=True):
             hearing = hearing.fitted(fitting)
         return hearing
 
+    def with_features(self, **values: object) -> Self:
+        """Record some of the everyday programme's features, by their fields' names."""
+        dome = "closed" if has_closed_dome(self.fittings) else "as worn"
+        now = revised(latest_features(self.fittings), dome=dome)
+        said = revised(now, **values)
+        return self if said == now else self.fitted(Fitting(origin=Origin.FEATURES, features=said))
+
+    def in_programme(self, programme: str | None) -> Self:
+        """Give the hearing as if this programme were the everyday one, to show it or edit it."""
+        if programme not in self.programmes:
+            return self
+        own = (revised(each, programme=None) for each in of_programme(self.fittings, programme))
+        return revised(self, fittings=(*self.fittings, *own))
+
+    def with_programme(self, programme: str, fit: Fit) -> Self:
+        """Record the fit that the audiologist entered for one programme."""
+        gains = Fitting(origin=Origin.MEASURED, gains=fit.tables, programme=programme)
+        features = Fitting(origin=Origin.FEATURES, features=fit.features, programme=programme)
+        return self.fitted(gains).fitted(features)
+
+    def without_programme(self, programme: str) -> Self:
+        own = {ear: each.gains[ear] for ear, each in latest(self.fittings, programme).items()}
+        return self.fitted(Fitting(origin=Origin.PRESCRIPTION, gains=own, programme=programme))
+
     def coupling(self, ear: Ear) -> Coupling | None:
-        return self.chosen_couplings.get(ear, self.suggested_coupling(ear))
+        """A closed dome that was programmed takes an open one's place."""
+        chosen = self.chosen_couplings.get(ear, self.suggested_coupling(ear))
+        return (
+            Coupling.DOME if chosen is Coupling.OPEN and has_closed_dome(self.fittings) else chosen
+        )
 
     def suggested_coupling(self, ear: Ear) -> Coupling:
         return suggested_coupling(self.audiogram, ear, self.present_gains.get(ear))
@@ -165,7 +200,10 @@ class Hearing(BaseModel, frozen=True):
         kept = standing(self.fittings)
         couplings = {ear: self.coupling(ear) for ear in Ear}
         fits: list[tuple[Fitting | None, Fit]] = []
-        for count in range(bool(kept) and kept[0].origin is Origin.MEASURED, len(kept) + 1):
+        for count in range(
+            bool(kept) and kept[0].origin is Origin.MEASURED and not kept[0].programme,
+            len(kept) + 1,
+        ):
             fit = revised(self, fittings=kept[:count])._fit(couplings, programme)
             if not fits or fit.apart_db(fits[-1][1]):
                 fits.append((kept[count - 1] if count else None, fit))
@@ -192,10 +230,16 @@ class Hearing(BaseModel, frozen=True):
         fit = Fit.prescribed(
             self.audiogram, self.prescription, self.chosen_modes, present, couplings
         )
+        # Closing the dome does not reprogramme an aid that was prescribed for an open one.
+        still_open = {
+            ear: GainTable.of(Coupling.OPEN.delivered_db(fit.tables[ear].array))
+            for ear in fit.couplings.keys() - present.keys()
+            if self.chosen_couplings.get(ear) is Coupling.OPEN
+        }
         features = latest_features(self.fittings, programme if own else None)
         if Coupling.OPEN not in fit.couplings.values():
             features = revised(features, dome="as worn")
-        return revised(fit, features=features)
+        return revised(fit, tables=fit.tables | still_open, features=features)
 
 
 @dataclass(frozen=True)

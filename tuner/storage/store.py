@@ -232,6 +232,9 @@ class Store:
         """Store a new session, whose population and clips are then kept from deletion."""
         stored = StoredSession(secrets.token_hex(5), patient.code, Session.replay([started]))
         setup = started.setup
+        begins_visit = not (setup.to_check or (setup.visit and setup.visit.first_session))
+        if begins_visit and not setup.simulated:  # A simulated listener wears what is on record.
+            self.require_worn_known(patient)
         with self._database.transaction() as sql:
             _require(sql, patient)
             if population:
@@ -319,6 +322,18 @@ class Store:
             said = follow_ups.latest(sql, visit[0].id)
         worn = self.patient_of(session_id).hearing.fittings
         return FollowedVisit({each.id: each.session for each in visit}, worn, said)
+
+    def require_worn_known(self, patient: Patient) -> None:
+        """Raise ``InputError`` until the audiologist has said what became of the last change."""
+        listed = reversed(summaries.by_visit(self.summaries(patient)))
+        visits = (self.followed(each.sessions[0].session) for each in listed if each.finished)
+        last = next((each for each in visits if each.changes), None)
+        if (self.patient(patient.code) or patient).hearing.in_doubt or (
+            last and not last.programmed
+        ):
+            raise InputError(
+                "Tuner does not know which fit this patient wears: answer on the Summary first"
+            )
 
     def summaries(self, patient: Patient | None = None) -> list[summaries.SessionSummary]:
         """List one patient's sessions or everyone's, the oldest first."""

@@ -1,9 +1,12 @@
 """The patient whose page is open. A change is stored before the screens hear of it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from tuner.app.library.catalogue import Library
+from tuner.errors import TunerError
 from tuner.storage.patient import Hearing, Patient
 from tuner.storage.store import Store
 from tuner.validation import revised
@@ -23,6 +26,12 @@ class OpenPatient(QObject):
     @property
     def hearing(self) -> Hearing:
         return self.patient.hearing
+
+    def programme_title(self, name: str | None) -> str:
+        """A programme keeps its name if its goal has left the library."""
+        with suppress(TunerError):
+            return Library(self.library_store).goal(name).title if name else "Everyday"
+        return str(name)
 
     def open(self, patient: Patient) -> None:
         self.patient = patient

@@ -43,14 +43,17 @@ def recording_cells(recordings: RecordingSet, estimate: Estimate) -> Cells:
 
 
 def results_table(
-    sessions: Iterable[Masked], cells_of: Callable[[StoredSession, Estimate], Cells]
+    sessions: Iterable[Masked],
+    cells_of: Callable[[StoredSession, Estimate], Cells],
+    outcome_of: Callable[[StoredSession], str],
 ) -> bytes:
     """A session that has no result has no setting either."""
 
     def block(masked: Masked) -> Block:
         stored, _ = masked
         result = stored.session.result
-        return Block(masked, [_labels(stored)], cells_of(stored, result.estimate) if result else {})
+        labels = _labels(stored) | {"outcome": outcome_of(stored)}
+        return Block(masked, [labels], cells_of(stored, result.estimate) if result else {})
 
     return joined(_LABELS, map(block, sessions))
 
@@ -70,7 +73,6 @@ def _labels(stored: StoredSession) -> dict[str, object]:
         "seconds": f"{_seconds(session):.1f}",
         **{f"check_{name}": count for name, count in check},
         "overridden": int(session.override is not None),
-        "outcome": _outcome(stored),
     }
 
 
@@ -80,8 +82,3 @@ def _seconds(session: Session) -> float:
     events = session.events[: len(session.events) - after]
     gaps_s = ((later.at - earlier.at).total_seconds() for earlier, later in pairwise(events))
     return sum(gap_s for gap_s in gaps_s if 0 < gap_s <= _LONGEST_GAP_S)
-
-
-def _outcome(stored: StoredSession) -> str:
-    """Give what the patient later said of the result. The record does not hold this yet."""
-    return ""

@@ -1,4 +1,4 @@
-"""The buttons that export, back up, restore and lock the records."""
+"""The buttons that count outcomes, and export, back up, restore and lock the records."""
 
 from contextlib import suppress
 from functools import partial
@@ -12,6 +12,7 @@ from tuner.errors import CancelledError
 from tuner.gui.common import dialogs, passphrase_dialogs
 from tuner.gui.common.dialogs import Files
 from tuner.gui.common.widgets import Button, Notice, row
+from tuner.gui.pages.patients.clinic_outcomes import show_outcomes
 from tuner.storage.backups import suggested_name
 from tuner.storage.own_files import kept_copies
 from tuner.storage.store import Store
@@ -29,16 +30,21 @@ class BackupBar(QWidget):
         self._files = Files(self)
         self.export = Button("Export answers…", self._export)
         self.export.setToolTip("Save the answers of consenting patients, under pseudonyms")
+        self.outcomes = Button("Outcomes…", self._show_outcomes)
         self.back_up = Button("Back up…", self._back_up)
         self.restore = Button("Restore…", self._restore)
         self.passphrase = Button("", self._change_passphrase)
-        self.setLayout(row(self.export, self.back_up, self.restore, self.passphrase))
+        self.setLayout(row(self.outcomes, self.export, self.back_up, self.restore, self.passphrase))
         self.announce_lock()
 
     def announce_lock(self) -> None:
         locked = bool(self._store.passphrase)
         self.passphrase.setText("Change passphrase…" if locked else "Set a passphrase…")
         self.locked.emit(locked)
+
+    def _show_outcomes(self) -> None:
+        with self._notice.catching(), suppress(CancelledError):
+            show_outcomes(self, self._store)
 
     def _export(self) -> None:
         if target := self._files.to_save("Export the answers", "tuner_answers.csv"):

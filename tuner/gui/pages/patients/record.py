@@ -1,11 +1,10 @@
 """The selected patient's visits and audiograms, and what can be done with their record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import partial
-from itertools import groupby
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTabWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from tuner.app import review
@@ -43,7 +42,7 @@ class RecordCard(Card):
         """A patient whose record cannot be read is still listed, and so can be deleted."""
         self.title, self._hint = Label(role="heading"), Label(role="muted", wrap=True)
         self.visits = VisitList(judge)
-        self.audiograms = DatedAudiograms(store, notice)
+        self.audiograms = DatedAudiograms()
         self.open = Button("Open patient", self.open_patient)
         self.rename = Button("Change code…", self._rename)
         self.delete = Button("Delete patient…", self._delete)
@@ -72,7 +71,7 @@ class RecordCard(Card):
                 self._show(patient, patient.code, "No visits yet. Open the patient to begin one.")
                 visits = by_visit(self._store.summaries(patient))
                 self.visits.show_visits(visits)
-                self.audiograms.show_patient(patient, visits)
+                self.audiograms.offer(self._store.audiograms(patient))
                 self._hint.setVisible(not visits)
 
     def show_nobody(self, title: str, hint: str = "") -> None:
@@ -134,13 +133,13 @@ class RecordCard(Card):
 
     def _deletion_warning(self) -> str:
         return (
-            "This erases the patient’s audiogram, sessions and results. It cannot be undone.\n\n"
+            "This erases the patient’s whole record. It cannot be undone.\n\n"
             "Old backups and exported files keep the patient until you delete them too."
         ) + kept_copies_warning(self._store.folder)
 
     def _show(self, patient: Patient | None, title: str, hint: str) -> None:
         self.patient = patient
-        self.audiograms.show_patient(None, [])
+        self.audiograms.offer({})
         self.title.setText(title)
         self._hint.setText(hint)
         self._hint.show()
@@ -163,56 +162,22 @@ class RecordCard(Card):
 
 
 class DatedAudiograms(QWidget):
-    """A patient's audiograms, each dated by the visits that began from it.
-
-    They are read only while they are in view, because that replays a session of each visit.
-    """
-
-    def __init__(self, store: Store, notice: Notice) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._store, self._notice = store, notice
-        self._patient: Patient | None = None
-        self._visits: Sequence[VisitSummary] = ()
-        self.dated: list[tuple[str, Audiogram]] = []
+        self.dated: list[tuple[date, Audiogram]] = []
         self.dates = Choices("Audiogram", {}, lambda _: self._draw())
         self.chart = AudiogramChart()
         caption = Label(CAPTION, "caption", wrap=True)
         self.setLayout(column(self.dates, (self.chart, 1), caption, margin=6, spacing=4))
 
-    def show_patient(self, patient: Patient | None, visits: Sequence[VisitSummary]) -> None:
-        self._patient, self._visits = patient, visits
-        self._offer([])
-        if patient and self.isVisible():
-            self._offer(_newest_first(self._store, patient, visits))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self._patient:
-            with self._notice.catching():
-                self.show_patient(self._patient, self._visits)
-
-    def _offer(self, dated: list[tuple[str, Audiogram]]) -> None:
-        self.dated = dated
-        self.dates.offer({str(place): label for place, (label, _) in enumerate(dated)})
+    def offer(self, audiograms: Mapping[date, Audiogram]) -> None:
+        self.dated = list(reversed(list(audiograms.items())))
+        self.dates.offer({str(day): f"Entered on {day}" for day, _ in self.dated})
         self._draw()
 
     def _draw(self) -> None:
         shown = self.dated[self.dates.currentIndex()][1] if self.dated else Audiogram()
         self.chart.show_audiogram(shown)
-
-
-def _newest_first(
-    store: Store, patient: Patient, visits: Sequence[VisitSummary]
-) -> list[tuple[str, Audiogram]]:
-    sessions = (store.stored_session(visit.sessions[0].session).session for visit in visits)
-    dated = []
-    for audiogram, alike in groupby(sessions, lambda each: each.setup.compared.audiogram):
-        first, *later = sorted({each.started.at.date() for each in alike})
-        when = f"from {first} to {later[-1]}" if later else f"on {first}"
-        dated.append((f"Used {when}", audiogram))
-    if not dated or dated[-1][1] != patient.hearing.audiogram:
-        dated.append(("Not yet used in a visit", patient.hearing.audiogram))
-    label, present = dated.pop()
-    return [(f"{label} (the present audiogram)", present), *reversed(dated)]
 
 
 class VisitList(QTreeWidget):

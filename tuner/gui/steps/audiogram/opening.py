@@ -21,6 +21,7 @@ from tuner.gui.common.widgets import Notice
 from tuner.gui.steps.fit.gain_files import GainsOpener
 from tuner.hearing.audiology.audiogram import Audiogram, Measure
 from tuner.hearing.audiology.present_gains import completed, ears_with_medium_only
+from tuner.hearing.audiology.targets import Targets
 from tuner.readers.audiograms.file import open_audiograms
 from tuner.readers.audiograms.listing import ImportedAudiogram, ListedAudiogram, with_unique_labels
 from tuner.readers.audiograms.tables.people import audiograms_in
@@ -95,9 +96,9 @@ class AudiogramOpener:
     def _take_gains(self, read: ImportedGains) -> None:
         with self._notice.catching():
             tables, medium_only = completed(read.gains_db), ears_with_medium_only(read.gains_db)
-            self._current.change(
-                fittings=self._current.hearing.measured(tables, medium_only).fittings
-            )
+            hearing = self._current.hearing.measured(tables, medium_only)
+            targets = Targets.of(read.targets_db) if read.targets_db else hearing.targets
+            self._current.change(fittings=hearing.fittings, targets=targets)
 
     def _read_table(self, name: str, label: str, mapping: list[MappedSection]) -> Offer:
         """A correction may divide the rows anew, and then the user has to choose again."""

@@ -21,12 +21,6 @@ from tuner.reports.description import MappedEar
 from tuner.storage.patient import Hearing
 
 _NAMES_WIDTH = 140
-_COUPLINGS = {
-    Coupling.OPEN: "Open dome",
-    Coupling.DOME: "Closed dome",
-    Coupling.VENTED: "Vented mould",
-    Coupling.CLOSED: "Closed mould",
-}
 
 
 class EarCard(Card):
@@ -71,7 +65,7 @@ class EarCard(Card):
         self.coupling.offer(
             {
                 each.value: f"{label} (suggested)" if each is suggested else label
-                for each, label in _COUPLINGS.items()
+                for each, label in starting_fit.COUPLINGS.items()
             }
         )
         self.coupling.select(hearing.coupling(ear) or "")

@@ -51,6 +51,8 @@ class GainsOpener:
     notice: Notice
     take_gains: Callable[[ImportedGains], object]
     take_audiogram: Callable[[ImportedAudiogram], object]
+    for_targets: bool = False
+    """With this, a file's targets stand in place of its gains."""
 
     def load(self, path: Path, chosen: Quantity, replaces: bool) -> None:
         def opened() -> VerifitSession | MappedFile:
@@ -71,7 +73,11 @@ class GainsOpener:
             return Preview(path.name, [], "", effect, cautions=[doubt]), choose
 
         if isinstance(file := wait_for_file(self.parent, opened), VerifitSession):
-            self.offer_session(path.name, file, for_gains=True)
+            if self.for_targets:
+                sets: GainSets = {k: partial(_with_targets, v) for k, v in file.gains.items()}
+                self._choose(sets, partial(self._offer_set, path.name, sets))
+            else:
+                self.offer_session(path.name, file, for_gains=True)
         else:
             TablePreview(self.parent, path.name, file, read, _MEASURES, _ROLES).offer(replaces)
 
@@ -91,6 +97,8 @@ class GainsOpener:
 
     def _offer_of(self, source: str, read: Callable[[], ImportedGains]) -> Offer:
         gains, effect = read(), "These replace all the gains in the table."
+        if self.for_targets:
+            gains = replace(gains, gains_db=gains.targets_db or gains.gains_db)
         notes = gains.skipped, gains.cautions
         preview = Preview(source, gain_rows(gains.gains_db), _KEY, effect, *notes)
         return preview, partial(self.take_gains, gains)
@@ -110,7 +118,8 @@ class GainsOpener:
             if hearing.audiogram.bone or hearing.audiogram.discomfort:
                 effect = "Replacing the audiogram removes its bone and discomfort levels."
         if gains:
-            box = _tick_box("present gains", not hearing.present_gains, is_asked=for_gains)
+            what = "present gains" + " and targets" * bool(gains.targets_db)
+            box = _tick_box(what, not hearing.present_gains, is_asked=for_gains)
             takes[box] = partial(self.take_gains, gains)
             header, *rows = gain_rows(gains.gains_db)
             tables.append([header, *([f"{label}: gain", *cells] for label, *cells in rows)])
@@ -131,6 +140,15 @@ class SessionPreview(FilePreview):
 
         super().__init__(parent, preview, take if takes else None)
         self._buttons.insertLayout(0, row(*takes))
+
+
+def _with_targets(read: Callable[[], ImportedGains]) -> ImportedGains:
+    """A table's numbers may be targets without saying so, but an analyser's response never is."""
+    if not (gains := read()).targets_db:
+        raise InputError(
+            "This session has no targets: choose a rule in the analyser and save again"
+        )
+    return gains
 
 
 def _tick_box(part: str, is_new: bool, is_asked: bool) -> QCheckBox:

@@ -1,8 +1,9 @@
-"""In this dialog the gains of the patient's own aids are typed, pasted or opened."""
+"""In these dialogs the gains that are worn, or their targets, are typed, pasted or opened."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
@@ -28,16 +29,22 @@ from tuner.hearing.audiology.present_gains import (
     resembles_a_response,
 )
 from tuner.hearing.audiology.quantities import Quantity
+from tuner.hearing.audiology.targets import TargetRule, Targets
 from tuner.readers.audiograms.listing import ImportedAudiogram
 from tuner.readers.gains.pasted import pasted_gains
 from tuner.readers.gains.readings import ImportedGains, parse_gain_db
 from tuner.reports import phrases
+from tuner.storage.patient import Hearing
+from tuner.validation import revised
 
 _WANTED = (
     "Give real-ear values for speech at 50, 65 and 80 dB SPL, and not coupler gain. "
     "Type them, paste them from a spreadsheet, or open a file."
 )
+_NEAR = 2 ** (1 / 12)
+"""An analyser's frequencies lie within this ratio of the table's."""
 _VERY_HIGH = "These gains are very high. If the numbers are in dB SPL, choose aided response."
+_AS_GIVEN = "Only the targets that you give are drawn. The 65 dB row alone is enough."
 _BLANKS = (
     "Grey numbers fill your blanks: interpolated between your gains, and held past them. "
     "With only the 65 dB row, the chosen compression ({:g}:1) gives the others. "
@@ -45,41 +52,52 @@ _BLANKS = (
 )
 
 
-class PresentGainsDialog(QDialog):
+class _GainsDialog(QDialog):
     def __init__(
-        self, parent: QWidget, current: OpenPatient, take: Callable[[dict[Cell, float]], object]
+        self, parent: QWidget, current: OpenPatient, title: str, are_targets: bool
     ) -> None:
         super().__init__(parent)
-        self._current, self._take, hearing = current, take, current.hearing
+        self._current, hearing = current, current.hearing
         labels = {each.value: f"{each[0].upper()}{each[1:]}, in {each.unit}" for each in Quantity}
         self.quantity = Choices(
             "The numbers are", labels, lambda name: self._table.read_as(Quantity(name))
         )
-        self._table = GainCells(Quantity(self.quantity.key), hearing.present_ratio)
+        self._table = GainCells(
+            Quantity(self.quantity.key), None if are_targets else hearing.present_ratio
+        )
         self.assumption = Notice("")
         self.notice, self.doubt = Notice(), Notice()
-        self._opener = GainsOpener(self, current, self.notice, self._fill, self._take_audiogram)
+        self._opener = GainsOpener(
+            self, current, self.notice, self._fill, self._take_audiogram, are_targets
+        )
         self.cells = self._table.cells
         self.open_file = Button("Open a file…", self._ask_for_file)
         self.paste = Button("Paste", self._paste)
         self.clear = Button("Clear", lambda: self._table.fill(dict.fromkeys(CELLS)))
-        self.use = Button("Use as the starting fit", self._use, "primary")
+        self.use = Button("Use", self._use, "primary")
         # Clicking Paste leaves the focus on the cell where the numbers are to go.
         self.paste.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
+        self._choices = row(Label("The numbers are"), self.quantity, None)
+        self.same = self._table.same
         layout = column(
-            Label("Present gains", "heading"),
+            Label(title, "heading"),
             Label(_WANTED, "muted", wrap=True),
-            row(Label("The numbers are"), self.quantity, None),
+            self._choices,
             self.assumption,
             self.notice,
             self.doubt,
             self._table,
-            Label(_BLANKS.format(hearing.present_ratio), "caption", wrap=True),
+            Label(
+                _AS_GIVEN if are_targets else _BLANKS.format(hearing.present_ratio),
+                "caption",
+                wrap=True,
+            ),
             row(
                 self.open_file,
                 self.paste,
                 self.clear,
+                *self.same.values(),
                 None,
                 Button("Cancel", self.reject),
                 self.use,
@@ -90,16 +108,10 @@ class PresentGainsDialog(QDialog):
         layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self.use.setDefault(True)
-        self.setWindowTitle("Present gains")
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        given_db = {
-            cell: gain_db
-            for cell, gain_db in by_cell(hearing.present_gains).items()
-            if cell.input_db_spl == MEDIUM_DB_SPL or not hearing.takes_compression(cell.ear)
-        }
         self._table.changed.connect(self._remark)
         self._table.paste_asked.connect(self._paste)
-        self._table.fill(given_db, known=True)
 
     def _remark(self) -> None:
         self.doubt.say(_VERY_HIGH if self._table.look_like_levels else "")
@@ -116,13 +128,18 @@ class PresentGainsDialog(QDialog):
 
     def _ask_for_file(self) -> None:
         kinds = "Gain tables and Verifit sessions (*.csv *.tsv *.txt *.xlsx *.xml)"
-        if path := Files(self).to_open("Open present gains", kinds):
+        if path := Files(self).to_open(f"Open {self.windowTitle().lower()}", kinds):
             with self.notice.catching():
                 self._opener.load(path, self._table.quantity, replaces=not self._table.is_empty)
 
     def _fill(self, read: ImportedGains) -> None:
         with self.notice.catching():
-            self._table.fill(dict.fromkeys(CELLS) | in_cells(read.gains_db), read.names_quantity)
+            self._table.fill(
+                dict.fromkeys(CELLS) | self._in_cells(read.gains_db), read.names_quantity
+            )
+
+    def _in_cells(self, gains_db: Mapping[Cell, float]) -> dict[Cell, float]:
+        return in_cells(gains_db)
 
     def _take_audiogram(self, read: ImportedAudiogram) -> None:
         with self.notice.catching():
@@ -134,6 +151,63 @@ class PresentGainsDialog(QDialog):
         with self.notice.catching():
             self._take(self._table.gains_db())
             self.accept()
+
+    def _take(self, gains_db: dict[Cell, float]) -> None:
+        raise NotImplementedError
+
+
+class PresentGainsDialog(_GainsDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        current: OpenPatient,
+        shown: Hearing,
+        take: Callable[[dict[Cell, float], Targets | None], object],
+    ) -> None:
+        super().__init__(parent, current, "Present gains", are_targets=False)
+        self._give = take
+        self._targets: Targets | None = None
+        """These came in the same file as the gains."""
+        given_db = {
+            cell: gain_db
+            for cell, gain_db in by_cell(shown.present_gains).items()
+            if cell.input_db_spl == MEDIUM_DB_SPL or not shown.takes_compression(cell.ear)
+        }
+        self._table.fill(given_db, known=True)
+
+    def _fill(self, read: ImportedGains) -> None:
+        super()._fill(read)
+        self._targets = Targets.of(read.targets_db) if read.targets_db else None
+
+    def _take(self, gains_db: dict[Cell, float]) -> None:
+        self._give(gains_db, self._targets if gains_db else None)
+
+
+class TargetsDialog(_GainsDialog):
+    def __init__(
+        self, parent: QWidget, current: OpenPatient, take: Callable[[Targets | None], object]
+    ) -> None:
+        super().__init__(parent, current, "Targets", are_targets=True)
+        self._give = take
+        self.rule = Choices("Rule", {each: each for each in get_args(TargetRule)})
+        self._choices.insertLayout(0, row(Label("Rule"), self.rule))
+        if known := current.hearing.targets:
+            self.rule.select(known.rule)
+            self._table.fill(self._in_cells(known.by_cell), known=True)
+
+    def _in_cells(self, gains_db: Mapping[Cell, float]) -> dict[Cell, float]:
+        """Interpolate between the targets that were given, and invent none beyond them."""
+        spans: dict[tuple[Ear, int], list[int]] = {}
+        for ear, level, frequency_hz in gains_db:
+            spans.setdefault((ear, level), []).append(frequency_hz)
+        return {
+            cell: gain_db
+            for cell, gain_db in in_cells(gains_db).items()
+            if min(spans[cell[:2]]) / _NEAR <= cell.frequency_hz <= max(spans[cell[:2]]) * _NEAR
+        }
+
+    def _take(self, gains_db: dict[Cell, float]) -> None:
+        self._give(revised(Targets.of(gains_db), rule=self.rule.key) if gains_db else None)
 
 
 class _GainCell(QLineEdit):
@@ -158,13 +232,18 @@ class GainCells(QWidget):
     changed = Signal()
     paste_asked = Signal()
 
-    def __init__(self, quantity: Quantity, ratio: float) -> None:
+    def __init__(self, quantity: Quantity, ratio: float | None) -> None:
+        """With no compression ratio, the blanks stay blank."""
         super().__init__()
         self.quantity, self._ratio = quantity, ratio
         # These insertion gains are certain, so choosing another quantity converts their cells.
         # Any other number stays as it was entered, and the choice says what it is.
         self._known_db: dict[Cell, float] = {}
         self.cells = {cell: _GainCell(cell) for cell in CELLS}
+        self.same = {
+            ear: Button(f"{ear.title()}: same as the other ear", partial(self._copy_to, ear))
+            for ear in Ear
+        }
         self.setLayout(column(*(Card(self._grid(ear)) for ear in Ear)))
         for cell, field in self.cells.items():
             field.pasted.connect(self.paste_asked)
@@ -218,6 +297,16 @@ class GainCells(QWidget):
                 grid.addWidget(self.cells[Cell(ear, level, frequency_hz)], line, place)
         return grid
 
+    def _copy_to(self, ear: Ear) -> None:
+        """The text is copied as it stands, so a mistyped number stays marked."""
+        for cell in (each for each in CELLS if each.ear is not ear):
+            copy = cell._replace(ear=ear)
+            self.cells[copy].setText(self.cells[cell].text())
+            self._known_db.pop(copy, None)
+            if cell in self._known_db:
+                self._known_db[copy] = self._known_db[cell]
+        self._show_blanks()
+
     def _gain_db(self, cell: Cell) -> float | None:
         if cell in self._known_db:
             return self._known_db[cell]
@@ -237,9 +326,13 @@ class GainCells(QWidget):
         """Show in grey what would fill each blank, and mark each cell that is mistyped."""
         tables = {}
         with suppress(InputError):
-            typed = self.gains_db()
-            tables = completed(typed)
-            tables |= {e: compressed(tables[e], self._ratio) for e in ears_with_medium_only(typed)}
+            if ratio := self._ratio:
+                tables = completed(typed := self.gains_db())
+                tables |= {e: compressed(tables[e], ratio) for e in ears_with_medium_only(typed)}
+        for ear, button in self.same.items():
+            button.setEnabled(
+                any(f.text() for cell, f in self.cells.items() if cell.ear is not ear)
+            )
         filled_db = {c: reading_db(db, c, self.quantity) for c, db in by_cell(tables).items()}
         for cell, field in self.cells.items():
             field.setPlaceholderText(phrases.plain(filled_db[cell], 1) if cell in filled_db else "")

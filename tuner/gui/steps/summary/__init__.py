@@ -1,0 +1,1 @@
+"""The step on which a returning patient opens."""
