@@ -62,8 +62,12 @@ def applied(store, visit):
     """Apply the visit, and give its fit with the bounds that the fit passes."""
     before = store.patient("P-1").hearing
     apply_all(store, visit)
-    fit, reference = store.patient("P-1").hearing.starting_fit(), revised(before, fittings=())
-    return fit, faults(fit, before.starting_fit(), reference.starting_fit(), before.audiogram)
+    programme = visit.stored.session.setup.visit.goal.name
+    fit = store.patient("P-1").hearing.starting_fit(programme)
+    reference = revised(before, fittings=())
+    return fit, faults(
+        fit, before.starting_fit(programme), reference.starting_fit(), before.audiogram
+    )
 
 
 def dba(pressure):

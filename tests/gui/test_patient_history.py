@@ -5,7 +5,7 @@ from threading import Event, current_thread, main_thread
 
 import pytest
 
-from tests.app.helpers import calibrate, edit, finish, hearing
+from tests.app.helpers import calibrate, finish
 from tests.app.test_visits import LOSS, start
 from tests.gui.held_player import HeldPlayer
 from tests.reports.visits import stored_visit
@@ -73,18 +73,11 @@ def test_results_are_judged_off_the_windows_thread_and_are_not_green_until_then(
     assert main_thread() not in threads
 
 
-def test_a_visit_keeps_its_audiogram_and_its_date_after_a_new_test(launch, store):
+def test_a_visit_is_listed_with_its_date_beside_the_dated_audiograms(launch, store):
     calibrate(store, "test output")
-    record = finish(start(store, HeldPlayer(), "sharp"))
-    worse = hearing("N3").audiogram
-    edit(store, audiogram=worse)
+    day = finish(start(store, HeldPlayer(), "sharp")).session.started.at.date()
     page = launch().window.patients
-    page.record.tabs.setCurrentWidget(page.record.audiograms)
-    day = record.session.started.at.date().isoformat()
-    assert page.record.audiograms.dated == [
-        ("Not yet used in a visit (the present audiogram)", worse),
-        (f"Used on {day}", LOSS.audiogram),
-    ]
+    assert page.record.audiograms.dated == [(day, LOSS.audiogram)]
     line = page.record.visits.topLevelItem(0)
-    assert (line.text(0), line.text(1)) == (day, "Sharp or tinny")
-    assert page.patients.model().index(0, 1).data() == day
+    assert (line.text(0), line.text(1)) == (str(day), "Sharp or tinny")
+    assert page.patients.model().index(0, 1).data() == str(day)

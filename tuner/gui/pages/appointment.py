@@ -65,7 +65,7 @@ class AppointmentPage(QWidget):
             Button(title, partial(self.go_to, Step(i)), "tab") for i, title in enumerate(_TITLES)
         ]
         self.audiogram = AudiogramStep(self.current, notice)
-        self.fit = FitStep(self.current, notice, controller.audio_output.folder)
+        self.fit = FitStep(store, self.current, notice, controller.audio_output.folder)
         self.summary = SummaryStep(store, self.current, controller, notice)
         self.goal = GoalStep(store, self.current, controller, notice)
         self.listen = ListenStep(controller)

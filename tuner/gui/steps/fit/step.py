@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from tuner.app.station.settings import Station
 from tuner.errors import InputError
 from tuner.gui.common.fields import Choices
+from tuner.gui.common.layout_chooser import LayoutChooser
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, column, row
 from tuner.gui.steps.fit.ear_card import EarCard
@@ -23,6 +24,7 @@ from tuner.reports import starting_fit
 from tuner.reports.aid.features import value_text
 from tuner.reports.charts import gain, speech_map
 from tuner.storage.patient import Hearing
+from tuner.storage.store import Store
 from tuner.validation import revised
 
 _RATIOS = {"1": "None (linear)", "1.5": "1.5:1", "2": "2:1", "3": "3:1"}
@@ -42,7 +44,9 @@ _CAPTIONS = {
 
 
 class FitStep(QWidget):
-    def __init__(self, current: OpenPatient, notice: Notice, station_folder: Path) -> None:
+    def __init__(
+        self, store: Store, current: OpenPatient, notice: Notice, station_folder: Path
+    ) -> None:
         super().__init__()
         self._station_folder = station_folder
         self._current = current
@@ -56,6 +60,7 @@ class FitStep(QWidget):
             name: Choices(label, {}, partial(self._choose_feature, name))
             for name, (label, _) in _FEATURES.items()
         }
+        self.fitting_program = LayoutChooser(current, store)
         self.targets = Button("Targets…", self._ask_for_targets)
         rules = {name: rule.label for name, rule in RULES.items()}
         self.rule = Choices("Prescription", rules, lambda name: self._change(rule=name, ratio=None))
@@ -85,7 +90,14 @@ class FitStep(QWidget):
             None,
             spacing=6,
         )
-        aids = row(self.programmes, (self.aid, 1), self.forget, self.targets, self.present)
+        aids = row(
+            self.programmes,
+            (self.aid, 1),
+            (self.fitting_program, 1),
+            self.forget,
+            self.targets,
+            self.present,
+        )
         cards = row(*((card, 1) for card in self.ears.values()))
         allowance = row(
             Label("A result may lower audibility (SII) by up to"),

@@ -96,5 +96,7 @@ class WearingCard(Card):
         for ear, plot in self.maps.items():
             self._ears[ear].setVisible(ear in second.tables)
             if ear in second.tables:
-                mapped = MappedEar(ear, first, None if first is second else second, None)
+                mapped = MappedEar(
+                    ear, first, None if first is second else second, None, targets=hearing.targets
+                )
                 plot.show_chart(speech_map.speech_map_chart(hearing.audiogram, mapped))
