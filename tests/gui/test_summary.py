@@ -57,7 +57,7 @@ def test_a_returning_patient_is_listening_within_five_presses_and_no_typing(clin
     app.open_listed("P-1")
     app.until(summary.programmed.isVisible)
     assert summary.changes.text().startswith("Sharp or tinny: ")
-    assert not (app.page.next.isEnabled() or app.page.between.isVisible())
+    assert (app.page.next.isEnabled(), app.page.between.isVisible()) == (False, False)
     app.click(summary.programmed.buttons["yes"])
     app.click(summary.outcome.buttons["better"])
     app.click(app.page.between)
@@ -121,6 +121,8 @@ def test_otherwise_opens_that_programmes_fit_and_counts_once_it_is_entered(launc
     assert "directional" in page.summary.wearing.features.text()
     assert (hearing.targets.rule, hearing.targets.by_cell) == ("NAL-NL2", {("left", 65, 1000): 18})
 
+    app.choose(page.summary.wearing.first, "1")
+    app.choose(page.summary.wearing.second, "2")
     app.click(page.summary.wearing.compare)
     app.until(app.booth.ready.isVisible)
     assert app.view.session.setup.to_check

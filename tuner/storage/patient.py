@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
@@ -200,13 +201,14 @@ class Hearing(BaseModel, frozen=True):
         kept = standing(self.fittings)
         couplings = {ear: self.coupling(ear) for ear in Ear}
         fits: list[tuple[Fitting | None, Fit]] = []
-        for count in range(
-            bool(kept) and kept[0].origin is Origin.MEASURED and not kept[0].programme,
-            len(kept) + 1,
-        ):
-            fit = revised(self, fittings=kept[:count])._fit(couplings, programme)
-            if not fits or fit.apart_db(fits[-1][1]):
-                fits.append((kept[count - 1] if count else None, fit))
+        was_entered = any(
+            each.origin is Origin.MEASURED and not each.programme for each in kept[:1]
+        )
+        for count in range(was_entered, len(kept) + 1):
+            with suppress(InputError):  # An ear with no thresholds has no prescription.
+                fit = revised(self, fittings=kept[:count])._fit(couplings, programme)
+                if not fits or fit.apart_db(fits[-1][1]):
+                    fits.append((kept[count - 1] if count else None, fit))
         return fits
 
     def reference(self) -> Fit:

@@ -14,7 +14,7 @@ from tuner.reports.concerns import Tone
 from tuner.storage.store import Store
 from tuner.storage.summaries import VisitSummary, by_visit
 
-_HEADINGS = ("Code", "Last visit", "Outcome", "")
+_HEADINGS = ("Code", "Last visit", "Result", "")
 _CODE, _DATE, _OUTCOME, _OPEN = range(len(_HEADINGS))
 _WIDTHS = {_CODE: 135, _DATE: 100, _OPEN: 60}
 _Index = QModelIndex | QPersistentModelIndex

@@ -190,7 +190,7 @@ class VisitList(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
         self.setIndentation(0)
-        self.setHeaderLabels(["Date", "Goal", "Answers", "Outcome"])
+        self.setHeaderLabels(["Date", "Goal", "Answers", "Result"])
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(_GOAL, QHeaderView.ResizeMode.Stretch)

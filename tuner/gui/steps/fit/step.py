@@ -92,9 +92,8 @@ class FitStep(QWidget):
         )
         aids = row(
             self.programmes,
-            (self.aid, 1),
-            (self.fitting_program, 1),
-            self.forget,
+            (self.aid, 2),
+            (self.fitting_program, 3),
             self.targets,
             self.present,
         )
@@ -103,6 +102,7 @@ class FitStep(QWidget):
             Label("A result may lower audibility (SII) by up to"),
             self.sii_loss,
             (self._reference, 1),
+            self.forget,
             self.chart,
         )
         self.setLayout(

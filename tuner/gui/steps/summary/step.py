@@ -149,6 +149,8 @@ class SummaryStep(QWidget):
         if patient.id != self._current.patient.id:
             return
         self._controller.patient_saved.emit(self._stored(patient))
+        if not self.isVisible():
+            return
         is_new = self._asked is None
         self._asked = asked = next((each for each in reversed(visits) if each.changes), None)
         shown = asked or (visits[-1] if visits else None)

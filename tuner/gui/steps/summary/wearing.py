@@ -1,6 +1,7 @@
 """This card shows the fit of each programme, and compares any two that the patient has had."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
@@ -66,7 +67,8 @@ class WearingCard(Card):
         self.programmes.offer(labels)
         if prefer_them:
             self.programmes.select(next((each for each in changed if each in names), None) or "")
-        self.aid.setText(starting_fit.aid(hearing))
+        listed = f" · Programmes: {', '.join(map(title, names))}" * (len(names) > 1)
+        self.aid.setText(starting_fit.aid(hearing) + listed)
         self._show_programme()
 
     @property
@@ -93,10 +95,18 @@ class WearingCard(Card):
         self.features.setText(f"With {features}.")
         self.features.setVisible(bool(features))
         self.compare.setEnabled(first is not second)
+        names = {
+            "Start": f"Fit {self.first.currentIndex() + 1}",
+            "Changed": f"Fit {self.second.currentIndex() + 1}",
+        }
         for ear, plot in self.maps.items():
             self._ears[ear].setVisible(ear in second.tables)
             if ear in second.tables:
                 mapped = MappedEar(
                     ear, first, None if first is second else second, None, targets=hearing.targets
                 )
-                plot.show_chart(speech_map.speech_map_chart(hearing.audiogram, mapped))
+                chart = speech_map.speech_map_chart(hearing.audiogram, mapped)
+                curves = [
+                    replace(each, name=names.get(each.name, each.name)) for each in chart.curves
+                ]
+                plot.show_chart(replace(chart, curves=curves))
