@@ -76,7 +76,7 @@ def test_an_aided_response_for_65_db_alone_takes_the_chosen_compression(app, dia
     assert start(app).tables[Ear.RIGHT].array[:, 4].tolist() == [30, 20, 10]
 
     hearing = app.store.patient("P-1").hearing
-    again = PresentGainsDialog(app.window, app.page.current, print)
+    again = PresentGainsDialog(app.window, app.page.current, app.page.current.hearing, print)
     again.open()
     app.qtbot.keyClick(again.quantity, Qt.Key.Key_End)  # The last choice is aided gain.
     assert [again.cells[Ear.RIGHT, level, 2000].text() for level in (50, 65)] == ["", "32"]

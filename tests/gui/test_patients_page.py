@@ -235,7 +235,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(desk, qtbot):
         page.record.delete,
     ]
     bar = page.backups
-    for control in [*order, bar.export, bar.back_up, bar.restore, bar.passphrase]:
+    for control in [*order, bar.outcomes, bar.export, bar.back_up, bar.restore, bar.passphrase]:
         assert desk.window.focusWidget() is control
         assert QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
         qtbot.keyClick(control, Key.Key_Tab)

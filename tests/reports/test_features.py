@@ -65,7 +65,7 @@ def test_features_alone_are_a_change_that_is_chained_exported_applied_and_starte
     assert hearing.reference().features == Features()
     assert len(review.apply(store, last.id).hearing.fittings) == 1
     measured = hearing.measured(again.start.changed({Ear.LEFT: 1}).tables)
-    assert measured.starting_fit().features == again.start.features
+    assert measured.starting_fit("noise").features == again.start.features
 
 
 def test_a_change_of_gain_as_a_grid_keeps_the_features_beside_it(store):

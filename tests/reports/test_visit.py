@@ -203,7 +203,9 @@ def test_adopting_takes_the_whole_fit_of_the_chosen_goals_programme(store):
     stored = stored_visit(store, ScriptedPlayer(), RESULTS)
     for record, source in zip(stored, (1, 1, 2, 1), strict=True):
         patient = review.apply(store, record.id)
-        assert (gains_db(patient.hearing.starting_fit()) == played_db(stored[source])).all()
+        fit = patient.hearing.starting_fit(record.session.setup.visit.goal.name)
+        assert (gains_db(fit) == played_db(stored[source])).all()
+        assert (gains_db(patient.hearing.starting_fit()) == played_db(stored[1])).all()
 
 
 def test_a_sum_that_was_never_played_is_judged_by_the_range(store):

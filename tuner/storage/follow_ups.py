@@ -17,6 +17,9 @@ from tuner.storage import strict
 from tuner.storage.binding import sqlite3
 from tuner.storage.fittings import Fitting, Origin, standing
 
+_LEAST_DB = 1
+"""A smaller change gives nothing to programme."""
+
 
 class Programmed(StrEnum):
     YES = "yes"
@@ -77,7 +80,11 @@ class FollowedVisit:
         for session_id, session in self.sessions.items():
             if standing_fit(session) and (advised := recommendation(session, visit)).fit:
                 changes[programme_of(session)] = Change(session_id, advised.worn, advised.fit)
-        return {name: each for name, each in changes.items() if each.fit != each.worn}
+        return {
+            name: each
+            for name, each in changes.items()
+            if each.fit.apart_db(each.worn) >= _LEAST_DB
+        }
 
     @property
     def own_fittings(self) -> list[Fitting]:

@@ -175,7 +175,7 @@ class AppointmentPage(QWidget):
             return Step.AUDIOGRAM
         with suppress(TunerError):  # The summary names the fault.
             if not self._store.event_counts(self.current.patient):
-                return Step.FIT
+                return Step.GOAL
         return Step.SUMMARY
 
     def _is_worn_known(self) -> bool:
@@ -273,7 +273,7 @@ class AppointmentPage(QWidget):
         self.next.setVisible(step < Step.LISTEN and not waiting)
         may_go = step is not Step.SUMMARY or self.summary.is_settled
         has_line = step is Step.SUMMARY and may_go and self._between_goal() is not None
-        onward = "This is what they wear" if self._otherwise else _ONWARD.get(step, "")
+        onward = "This is what they wear" if self._otherwise else _ONWARD[min(step, Step.GOAL)]
         self.next.setText("Something else" if has_line else onward)
         self.next.setEnabled(may_go)
         self.between.setVisible(has_line and not waiting)

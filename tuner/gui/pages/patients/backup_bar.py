@@ -28,9 +28,9 @@ class BackupBar(QWidget):
         self._store = store
         self._notice = notice
         self._files = Files(self)
+        self.outcomes = Button("Outcomes…", self._show_outcomes)
         self.export = Button("Export answers…", self._export)
         self.export.setToolTip("Save the answers of consenting patients, under pseudonyms")
-        self.outcomes = Button("Outcomes…", self._show_outcomes)
         self.back_up = Button("Back up…", self._back_up)
         self.restore = Button("Restore…", self._restore)
         self.passphrase = Button("", self._change_passphrase)
