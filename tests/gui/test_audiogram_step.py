@@ -251,9 +251,9 @@ def test_a_referral_is_a_caution_at_once_and_stands_apart_from_the_instructions(
     labels = [at_once, *app.page.goal.before.findChildren(QLabel)]
     roles = {
         words: [each.property("role") for each in labels if words in each.text()]
-        for words in ("Consider a referral", "put the earphones on")
+        for words in ("Consider a referral", "earphones on")
     }
-    assert roles == {"Consider a referral": ["warning"] * 2, "put the earphones on": [""]}
+    assert roles == {"Consider a referral": ["warning"] * 2, "earphones on": [""]}
 
 
 def test_a_mistyped_threshold_does_not_push_the_window_off_a_small_screen(app):

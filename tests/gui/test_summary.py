@@ -1,8 +1,8 @@
 """The return visit, and how few presses it takes to be listening."""
 
 import pytest
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.app.helpers import calibrate
 from tests.gui.held_player import HeldPlayer
@@ -14,6 +14,7 @@ from tuner.gui.steps.fit.present_gains import PresentGainsDialog, TargetsDialog
 from tuner.hearing.audiology.audiogram import Ear
 
 SHARP = {"sharp": {"bass": 0, "treble": -6}}
+BY_THE_PATIENT = 1
 TARGETS = data("rear_targetspl2", "68.9 79.3 _", scale="audio")
 
 
@@ -31,6 +32,14 @@ class Presses(QObject):
         return False
 
 
+def confirm_calibration(app):
+    """This is asked before each patient, and counts as a press."""
+    if dialog := QApplication.activeModalWidget():
+        for button in dialog.findChildren(QPushButton):
+            if button.text().startswith("Yes, both"):
+                app.click(button)
+
+
 @pytest.fixture
 def clinic(launch):
     presses = Presses()
@@ -38,6 +47,8 @@ def clinic(launch):
     def opened():
         app = launch(research=False)
         app.window.resize(1366, 768)
+        app.player.worn = True
+        QTimer(app.window, interval=20, timeout=lambda: confirm_calibration(app)).start()
         QApplication.instance().installEventFilter(presses)
         return app, presses
 
@@ -46,7 +57,8 @@ def clinic(launch):
 
 
 def is_listening(app):
-    app.until(app.booth.ready.isVisible)
+    app.click(app.booth.ready)
+    app.until(lambda: app.view.may_accept_level)
     return app.page.step is Step.LISTEN and app.window.size().toTuple() == (1366, 768)
 
 
@@ -62,7 +74,7 @@ def test_a_returning_patient_is_listening_within_five_presses_and_no_typing(clin
     app.click(summary.outcome.buttons["better"])
     app.click(app.page.between)
     assert is_listening(app)
-    assert (len(presses.clicks), presses.keys) == (4, 0)
+    assert (len(presses.clicks) - BY_THE_PATIENT, presses.keys) == (5, 0)
     assert app.view.session.setup.title == "Between the old fit and the new"
     assert app.view.session.setup.compared.start.tables == last.session.result.fit.tables
     assert store.followed(last.id).outcome == "better"
@@ -81,13 +93,13 @@ def test_a_new_patient_with_a_verifit_file_is_listening_within_eight(
     app.add_patient()
     app.click(app.page.audiogram.open_file)
     app.click(app.window.findChild(SessionPreview).use)
-    app.click(app.page.next)
+    assert app.page.step is Step.FIT
     app.click(app.page.next)
     app.queue("sharp")
     app.click(app.page.next)
     assert is_listening(app)
     in_the_file_dialog = 1
-    assert (len(presses.clicks) + in_the_file_dialog, presses.keys) == (8, 0)
+    assert (len(presses.clicks) - BY_THE_PATIENT + in_the_file_dialog, presses.keys) == (8, 0)
     assert app.view.session.setup.compared.start.tables[Ear.RIGHT].at(65)[6] == 20
     assert store.patient("P-1").hearing.targets.gain_db == {"right": {65: {250: 12, 4000: 25}}}
 

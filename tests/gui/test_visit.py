@@ -1,8 +1,6 @@
 """Visits of several goals in the real windows."""
 
 import pytest
-from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.app.helpers import calibrate, finish
 from tests.app.test_visits import start
@@ -15,17 +13,6 @@ from tuner.gui.pages.appointment import Step
 from tuner.session import events as ev
 from tuner.simulation.patients import HEARING
 from tuner.storage.summaries import by_visit
-
-
-class Clicks(QObject):
-    """Counts the presses of a mouse button on any widget, in any window."""
-
-    count = 0
-
-    def eventFilter(self, watched, event):
-        pressed = event.type() is QEvent.Type.MouseButtonPress
-        self.count += pressed and watched.isWidgetType()
-        return False
 
 
 @pytest.fixture
@@ -46,33 +33,6 @@ def begin(app, *goals, beside=False):
 
 def sessions(app):
     return [app.store.stored_session(each.session).session for each in app.store.summaries()]
-
-
-@pytest.mark.parametrize("calibrated", [True, False])
-def test_a_returning_patient_hears_a_complaints_first_pair_within_five_clicks(
-    launch, store, finished_record, calibrated
-):
-    """Two of them are the patient's. The day's confirmation of a calibration is one more."""
-    store.start(store.add_patient("P-1", HEARING), finished_record.session.started)
-    store.add_patient("Newer", HEARING)
-    if calibrated:
-        calibrate(store, "test output")
-    app = launch()
-    app.player.worn = True
-
-    def confirm():
-        if dialog := QApplication.activeModalWidget():
-            app.click(next(b for b in dialog.findChildren(QPushButton) if "Yes" in b.text()))
-
-    QTimer(app.window, interval=20, timeout=confirm).start()
-    QApplication.instance().installEventFilter(clicks := Clicks(app.window))
-    app.open_listed("P-1")
-    app.queue("sharp")
-    app.click(app.page.next)
-    app.accept_level()
-    QApplication.instance().removeEventFilter(clicks)
-    assert (app.view.stored.patient, app.view.session.setup.title) == ("P-1", "Sharp or tinny")
-    assert clicks.count == 5 + calibrated
 
 
 def test_the_patient_is_introduced_once_and_rests_in_silence_between_goals(app):

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from tests.app.helpers import GO, ScriptedPlayer, answer_as_expected, finish, with_level
 from tuner.app import review
-from tuner.app.history import SafeguardsReader, visit_now
+from tuner.app.history import SafeguardsReader, course, visit_now
 from tuner.app.library.catalogue import Library
 from tuner.app.population import clinic
 from tuner.app.running.runner import Runner
@@ -16,8 +17,10 @@ from tuner.app.station.agreements import DeviceFile
 from tuner.app.station.settings import Station
 from tuner.audio.stimuli.sounds import SoundKind
 from tuner.devices.device import load_device
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.errors import InputError
+from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.session.visits.recommendation import recommendation
+from tuner.storage.binding import sqlite3
 from tuner.storage.store import Store
 
 UNFINISHED = [
@@ -127,6 +130,37 @@ def test_present_gains_are_traced_back_to_their_reference(kept, said, records, n
     assert [each.origin for each in hearing.fittings] == origins
     if name != "confirmed":  # That patient's audiogram was edited.
         assert hearing.reference().tables == session.setup.compared.worn.tables
+
+
+def test_audiograms_are_dated_and_every_visit_has_its_place_in_the_course(kept, said, records):
+    for code in said["patients"]:
+        patient = kept.patient(code)
+        dated = kept.audiograms(patient)
+        assert [Audiogram(), *dated.values()][-1] == patient.hearing.audiogram
+    first = records[said["names"]["override"]]
+    assert list(kept.audiograms(kept.patient_of(first.id))) == [first.session.started.at.date()]
+    with pytest.raises(InputError, match="which fit"):
+        kept.require_worn_known(kept.patient_of(first.id))
+    (visit,) = course(kept, kept.patient_of(first.id))
+    assert (len(visit.changes), visit.programmed) == (1, None)
+
+
+def test_a_programme_that_was_applied_stays_the_everyday_fit_until_it_is_asked_about(
+    second_release, said, working, tmp_path
+):
+    quiet = working.stored_session(said["names"]["visit-quiet"])
+    tables = quiet.session.result.fit.model_dump(mode="json")["tables"]
+    folder = shutil.copytree(second_release / "data", tmp_path / "applied")
+    with closing(sqlite3.connect(folder / "tuner.sqlite")) as sql, sql:
+        sql.execute(
+            "UPDATE patients SET hearing = json_set(hearing, '$.present_gains', json(?)) "
+            "WHERE code = ?",
+            (json.dumps(tables), quiet.patient),
+        )
+    with Store(folder) as store:
+        hearing = store.patient(quiet.patient).hearing
+    assert hearing.starting_fit().tables == quiet.session.result.fit.tables
+    assert hearing.in_doubt.made_for == "quiet"
 
 
 def test_a_result_whose_volume_was_left_out_must_not_be_fitted(kept, said):

@@ -239,13 +239,24 @@ def _produced(events: list[Json], session: str, visit: str) -> Iterator[_Produce
             yield _Produced(fitting | {"made_for": programme}, worn, events[0]["at"])
 
 
+def _first_use_of_gains(sql: sqlite3.Connection, patient: int) -> str | None:
+    """Gains had no date. Today's would say that they were measured after every visit's change."""
+    rows = sql.execute(
+        "SELECT started FROM sessions JOIN events ON session = id AND number = 1 "
+        "WHERE patient = ? AND CASE WHEN json_valid(body) THEN "
+        "instr(body ->> '$.setup.compared.start.source', ?) END ORDER BY sessions.rowid LIMIT 1",
+        (patient, _TYPED),
+    )
+    return next((started for (started,) in rows.fetchall()), None)
+
+
 def _upgrade_patient(
     sql: sqlite3.Connection, patient: int, hearing: Json, produced: list[_Produced]
 ) -> None:
     """Trace the present gains back through the sessions that produced them, to find a reference."""
     gains, medium_only = hearing.pop("present_gains", {}), hearing.pop("medium_only", [])
     fittings: list[Json] = []
-    at = datetime.now().astimezone().isoformat()
+    at = _first_use_of_gains(sql, patient) or datetime.now().astimezone().isoformat()
     for fitting, worn, began_at in reversed(produced):
         own = {
             ear: t

@@ -92,6 +92,7 @@ class AppointmentPage(QWidget):
         self._footer = panel(row(self.side_by_side, None, *onward))
         self.setLayout(column(row(self.code, None, self._tab_bar), (self._steps, 1), self._footer))
 
+        self.audiogram.fit_opened.connect(partial(self.go_to, Step.FIT))
         self.summary.changed.connect(lambda: self._show(self.step))
         self.summary.otherwise_asked.connect(self._ask_what_is_worn)
         self.summary.wearing.comparison_asked.connect(self._compare)

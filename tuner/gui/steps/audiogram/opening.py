@@ -44,7 +44,9 @@ class AudiogramOpener:
         current: OpenPatient,
         notice: Notice,
         take: Callable[[ImportedAudiogram], None],
+        show_fit: Callable[[], object],
     ) -> None:
+        self._show_fit = show_fit
         self._parent, self._current, self._notice, self._take = parent, current, notice, take
         self._files = Files(parent)
 
@@ -99,6 +101,7 @@ class AudiogramOpener:
             hearing = self._current.hearing.measured(tables, medium_only)
             targets = Targets.of(read.targets_db) if read.targets_db else hearing.targets
             self._current.change(fittings=hearing.fittings, targets=targets)
+            self._show_fit()
 
     def _read_table(self, name: str, label: str, mapping: list[MappedSection]) -> Offer:
         """A correction may divide the rows anew, and then the user has to choose again."""

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
@@ -29,11 +29,14 @@ _NOTATION = "Leave untested ones blank. For no response type NR, or NR 100. For 
 
 
 class AudiogramStep(QWidget):
+    fit_opened = Signal()
+    """This says that a file has given the gains of the patient's aids too."""
+
     def __init__(self, current: OpenPatient, notice: Notice) -> None:
         super().__init__(acceptDrops=True)
         self._current = current
         self._notice = notice
-        self.opener = AudiogramOpener(self, current, notice, self._take)
+        self.opener = AudiogramOpener(self, current, notice, self._take, self.fit_opened.emit)
         self.measures = {
             measure: Button(text, partial(self._choose_measure, measure), "tab")
             for measure, text in _TABS.items()
