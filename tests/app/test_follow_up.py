@@ -11,9 +11,11 @@ from tuner.app import review
 from tuner.app.exporting import export_results
 from tuner.app.follow_up import clinic_outcomes, say_outcome, say_programmed, say_worn_all_day
 from tuner.app.history import course
+from tuner.app.library.catalogue import Library
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.coupling import Coupling
+from tuner.hearing.audiology.layout import Layout
 from tuner.session.events import Variant
 from tuner.storage.fittings import Fitting, Origin
 from tuner.storage.follow_ups import Outcome, Programmed
@@ -75,6 +77,20 @@ def test_an_answer_holds_only_for_the_change_that_it_was_about(store, player):
     entered = patient.hearing.measured(LOSS.starting_fit().tables)
     store.save_patient(replace(patient, hearing=entered))
     assert said(store) == [(OTHERWISE, None)]
+
+
+def test_what_is_worn_is_what_the_aids_own_bands_could_make_of_the_change(store, player):
+    (sharp,) = stored_visit(store, player, SHARP)
+    layout = Layout(name="Two bands", frequencies_hz=(500, 4000), levels_db_spl=(65,))
+    Library(store.library_store).add_layout(layout)
+    edit(store, layout=layout.name)
+    say_programmed(store, sharp.id, YES)
+    (visit,) = course(store, store.patient("P-1"))
+    assert (visit.programmed, "8 kHz" in visit.changes[0]) == (YES, False)
+    change_db = worn(store)[Ear.LEFT].at(65) - LOSS.starting_fit().tables[Ear.LEFT].at(65)
+    assert f"4 kHz down {-change_db[6]:.0f}" in visit.changes[0]
+    assert worn(store) != sharp.session.result.fit.tables
+    assert review.is_present(sharp.session.result.fit, store.patient("P-1").hearing)
 
 
 def test_yes_records_nothing_if_todays_range_refuses_any_programme(store, player):

@@ -6,7 +6,10 @@ from datetime import date
 from itertools import islice
 
 from tuner.app.kinds import visit_report
+from tuner.app.library.catalogue import Library
 from tuner.app.safeguards import Safeguards
+from tuner.hearing.audiology.layout import Layout
+from tuner.hearing.safety.handles import fitted_handles
 from tuner.reports.aid.features import feature_instructions
 from tuner.reports.aid.what_to_change import instructions
 from tuner.reports.side_by_side import MOST_VISITS
@@ -44,7 +47,8 @@ class SafeguardsReader:
 def visit_now(store: Store, session_id: str) -> VisitReport:
     """Report on this session's visit, as the patient's record judges it today."""
     safeguards = SafeguardsReader(store).of_patient(store.patient_of(session_id))
-    return visit_report(store.visit(session_id), safeguards, session_id)
+    layouts = Library(store.library_store).layouts()
+    return visit_report(store.visit(session_id), safeguards, session_id, layouts)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class PastVisit:
 def course(store: Store, patient: Patient) -> list[PastVisit]:
     """List the patient's visits, the oldest first."""
     safeguards = SafeguardsReader(store).of_patient(patient)
+    layout = Library(store.library_store).layouts().get(safeguards.hearing.layout or "")
     listed = by_visit(store.summaries(patient))
     visits = ((store.followed(each.sessions[0].session), each.unfinished) for each in listed)
     return [
@@ -72,7 +77,7 @@ def course(store: Store, patient: Patient) -> list[PastVisit]:
             each.id,
             each.began.date(),
             [session.setup.title for session in each.sessions.values()],
-            list(_in_words(each, safeguards)),
+            list(_in_words(each, safeguards, layout)),
             each.programmed,
             each.outcome,
             list(each.changes),
@@ -82,7 +87,7 @@ def course(store: Store, patient: Patient) -> list[PastVisit]:
     ]
 
 
-def _in_words(visit: FollowedVisit, safeguards: Safeguards) -> Iterator[str]:
+def _in_words(visit: FollowedVisit, safeguards: Safeguards, layout: Layout | None) -> Iterator[str]:
     """Say what was advised, even if today's record would no longer advise it."""
     for programme, (_, worn, fit) in visit.changes.items():
         titles = dict.fromkeys(
@@ -90,7 +95,10 @@ def _in_words(visit: FollowedVisit, safeguards: Safeguards) -> Iterator[str]:
             for each in visit.sessions.values()
             if standing_fit(each) and programme_of(each) == programme
         )
-        lines = instructions(safeguards.fitting_range(worn).whole_changes_db(worn, fit))
+        within = safeguards.fitting_range(worn)
+        handles = layout and fitted_handles(layout, within, worn, fit)
+        lines = instructions(handles.changes_db, handles.layout) if handles else []
+        lines = lines or instructions(within.whole_changes_db(worn, fit))
         lines += feature_instructions(worn.features, fit.features)
         yield f"{'; '.join(titles)}: {' '.join(lines) or 'Under 1 dB.'}"
 

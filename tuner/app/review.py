@@ -80,9 +80,11 @@ def with_fit(store: Store, patient: Patient, session_id: str) -> Patient:
         for each in sources
         if each.session.override and (is_own or is_complaint(each.session))
     ]
+    typed = description.programmed.tables
     fitting = Fitting(
         origin=Origin.OVERRIDE if overrides else Origin.SESSION,
-        gains=fit.tables,
+        gains=typed,
+        advised={} if typed == fit.tables else fit.tables,
         features=fit.features,
         programme=programme,
         visit=visit.stored.visit,
@@ -100,7 +102,7 @@ def is_present(fit: Fit, hearing: Hearing) -> bool:
 
 
 def _wears(fit: Fit, hearing: Hearing, programme: str | None) -> bool:
-    gains = {ear: each.gains[ear] for ear, each in latest(hearing.fittings, programme).items()}
+    gains = {ear: each.as_advised[ear] for ear, each in latest(hearing.fittings, programme).items()}
     has_gains = all(gains.get(ear) == table for ear, table in fit.tables.items())
     return has_gains and fit.features == latest_features(hearing.fittings, programme)
 

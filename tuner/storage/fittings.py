@@ -34,6 +34,8 @@ class Fitting(BaseModel, frozen=True):
     origin: Origin
     gains: dict[Ear, GainTable] = {}
     """This is the insertion gain. An ear that is not listed stays as it was."""
+    advised: dict[Ear, GainTable] = Field(default={}, exclude_if=lambda each: not each)
+    """These gains were recommended, if the aid's fitting program could only come near them."""
     features: Features = Field(default=Features(), exclude_if=lambda each: each == Features())
     """A measurement of gain says nothing about these, and leaves them as they were."""
     medium_only: tuple[Ear, ...] = ()
@@ -50,6 +52,10 @@ class Fitting(BaseModel, frozen=True):
     @property
     def is_from_tuner(self) -> bool:
         return self.origin in (Origin.SESSION, Origin.OVERRIDE)
+
+    @property
+    def as_advised(self) -> dict[Ear, GainTable]:
+        return self.gains | self.advised
 
     def withdraws(self, earlier: "Fitting") -> bool:
         same_visit = self.visit is not None and self.visit == earlier.visit

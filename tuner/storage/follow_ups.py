@@ -126,7 +126,7 @@ class FollowedVisit:
         own = [each for each in self.own_fittings if (each.made_for or each.programme) == programme]
         return bool(own) and (
             own[-1].features == fit.features
-            and all(fit.tables.get(ear) == table for ear, table in own[-1].gains.items())
+            and all(fit.tables.get(ear) == table for ear, table in own[-1].as_advised.items())
         )
 
 
