@@ -22,6 +22,8 @@ from tuner.app.running.runner import Runner
 from tuner.app.station.audio_output import AudioOutput
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
+from tuner.reports.charts.estimate import uncertainty_chart
+from tuner.reports.charts.session import Charted
 from tuner.storage.fittings import Fitting, Origin
 from tuner.validation import revised
 
@@ -141,3 +143,13 @@ def test_too_loud_in_one_ear_leaves_the_other_ears_limit_alone(store, begin):
 def test_balance_has_no_one_ear():
     with pytest.raises(InputError, match="both ears together"):
         short("balance").for_ear(Ear.LEFT)
+
+
+def test_fits_that_differ_in_a_feature_alone_can_be_compared_and_charted(store, player):
+    calibrate(store)
+    directional = revised(OLD, features={"microphone": "directional"})
+    setup = shortened(comparison_setup(LOSS, OLD, directional))
+    runner = with_level(Runner.start(store, store.add_patient("P-1", LOSS), setup, player))
+    played = map(runner.session.delivery.fit, runner.session.pending.options)
+    assert {fit.features.microphone for fit in played} == {"omni", "directional"}
+    assert uncertainty_chart(Charted(runner.session, runner.view.favourites)).curves

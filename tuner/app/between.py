@@ -82,6 +82,7 @@ def comparison_setup(hearing: Hearing, first: Fit, second: Fit) -> Setup:
         to_check=Estimate(
             setting=setting,
             interval={n: (v,) if isinstance(v, str) else (v, v) for n, v in setting.items()},
+            leads={name: 1 for name, value in setting.items() if isinstance(value, str)},
         ),
     )
 
