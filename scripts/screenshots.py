@@ -97,6 +97,11 @@ def picture_a_visit() -> None:
         save(window, "result")
         window.patient.result.turn.click()
         save(window, "evidence")
+        window.patient.result.programmed.click()
+        while window.patient.result.programmed.isEnabled():
+            wait()
+        window.patient.go_to(Step.SUMMARY)
+        save(window, "summary", lambda: not window.patient.summary.is_settled)
         window.tabs[window.patients].click()
         window.patients.patients.selectRow(0)
         save(window, "patients", lambda: window.patients.judge.busy)

@@ -112,7 +112,7 @@ class Demo(QObject):
         if not page.isVisible():
             self._later(self._step_ms, self._turn_page)
         elif page.step < Step.GOAL:
-            page.go_to(Step(page.step + 1))
+            page.go_to(Step.FIT if page.step is Step.AUDIOGRAM else Step.GOAL)
             self._later(self._step_ms, self._turn_page)
         elif page.step is Step.GOAL:
             page.goal.toggles.choose(dict.fromkeys(GOALS))

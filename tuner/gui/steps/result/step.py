@@ -11,6 +11,7 @@ from tuner.app import review
 from tuner.app.exporting import Format, formats
 from tuner.app.history import SafeguardsReader, comparable, visit_now
 from tuner.app.kinds import visit_report
+from tuner.app.library.catalogue import Library
 from tuner.errors import TunerError
 from tuner.gui.common import dialogs
 from tuner.gui.common.dialogs import Files
@@ -127,7 +128,8 @@ class ResultStep(QWidget):
 
     def _show_visit(self, chosen: str) -> StoredSession:
         safeguards = self._safeguards.of_patient(self._store.patient_of(chosen))
-        visit = visit_report(self._stored_sessions, safeguards, chosen)
+        layouts = Library(self._store.library_store).layouts()
+        visit = visit_report(self._stored_sessions, safeguards, chosen, layouts)
         self.report = report = visit.report
         self.goals.offer({each.stored.id: each.setup.title for each in visit.reports})
         self.goals.select(chosen)
@@ -190,7 +192,7 @@ class ExportBar(QWidget):
         self._store, self._controller = store, controller
         self._files = Files(self)
         self.saved = Label(role="muted", wrap=True)
-        self._others = formats(report_pdf, store.library_store)
+        self._others = formats(report_pdf, store.library_store, store)
         pdf, menu = self._others.pop("pdf"), QMenu(self)
         self.pdf = Button("Save the PDF report…", partial(self._export, pdf), keys="Ctrl+S")
         self.exports = {

@@ -13,6 +13,7 @@ from tuner.reports.programme import ProgrammeAnswer
 from tuner.reports.report import Report
 from tuner.reports.visit import VisitReport
 
+_GAP, _CLOSE_GAP, _ROOMY_COLUMNS = 12, 5, 12
 _Part = Label | QLayout
 
 
@@ -108,11 +109,12 @@ def table_grid(table: Table, strong: bool = False) -> QGridLayout:
     """Lay out a table. If it is ``strong``, each figure but 0 stands out."""
     grid = QGridLayout()
     grid.setVerticalSpacing(1)
-    grid.setHorizontalSpacing(12)
+    grid.setHorizontalSpacing(_CLOSE_GAP if len(table.header) > _ROOMY_COLUMNS else _GAP)
+    typed = len(table.rows) - table.checks
     for line, cells in enumerate([table.header, *table.rows]):
         for place, text in enumerate(cells):
             figure, prose = place >= table.labels, bool(place and not table.header)
-            quiet = not (line and place) or (strong and text == "0")
+            quiet = not (line and place) or (strong and text == "0") or line > typed
             label = Label(text, "muted" if quiet else "heading" * (strong and figure), wrap=prose)
             side = Qt.AlignmentFlag.AlignRight if figure else Qt.AlignmentFlag.AlignLeft
             label.setAlignment(side | Qt.AlignmentFlag.AlignTop)
