@@ -115,7 +115,7 @@ def test_an_unfinished_visit_is_resumed_and_then_ended(launch, store, monkeypatc
 
 def test_nothing_is_green_beside_the_one_red_banner(launch, store):
     app, records = opened(launch, store, {name: RESULTS[name] for name in ("balance", "quiet")})
-    assert app.answer_tones[:2] == ["change"] * 2
+    assert app.answer_tones == ["doubt", "change", "change"]
     visit, harms = visit_report(records), [harm(f"Harm {number}.") for number in range(4)]
     visit.concerns[:0] = harms
     app.page.result.summary.show_visit(visit)

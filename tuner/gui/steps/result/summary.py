@@ -1,4 +1,4 @@
-"""Shows any harm first, then each programme's verdict and change, and then the doubts."""
+"""Shows each programme's verdict and change, with the visit's warnings."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -34,6 +34,11 @@ class Summary(Scroll):
 
     check_asked = Signal(Report)
 
+    def __init__(self) -> None:
+        super().__init__()
+        # An aid may have more bands than fit, and none of them may be cut off.
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+
     def show_visit(self, visit: VisitReport) -> None:
         red = list(self._harms(visit))
         banners = [Banner(Tone.HARM, *red)] if red else []
@@ -48,7 +53,9 @@ class Summary(Scroll):
         doubts = [each for each in _reservations(visit.reports) if each in visit.shared_terms]
         terms = [each for each in visit.shared_terms if each not in doubts]
         if doubts := doubts + _warnings(visit, Tone.DOUBT):
-            banners.append(Banner(Tone.DOUBT, *map(Label, doubts)))
+            # Under several programmes, the doubts could be out of sight.
+            place = len(banners) if len(visit.programmes) == 1 else int(bool(red))
+            banners.insert(place, Banner(Tone.DOUBT, *map(Label, doubts)))
         small = Label(" ".join([*terms, *_warnings(visit, Tone.NEUTRAL)]), "caption", wrap=True)
         self.setWidget(panel(column(*banners, small, None, spacing=6)))
 
