@@ -221,7 +221,12 @@ class Driver:
         self.until(self.page.result.isVisible)
 
     def choose_goal_to_try(self, title):
-        self.choose(self.page.result.goals, title)
+        """By the arrow keys, since Qt would join two titles typed in quick succession."""
+        goals = self.page.result.goals
+        steps = goals.findText(title) - goals.currentIndex()
+        for _ in range(abs(steps)):
+            self.qtbot.keyClick(goals, Qt.Key.Key_Down if steps > 0 else Qt.Key.Key_Up)
+        assert goals.currentText() == title
         self.drain()
 
     def prefer_lower(self, times):
