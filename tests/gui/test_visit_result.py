@@ -4,16 +4,20 @@ import json
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QPushButton
 
 from tests.app.helpers import visit_report
 from tests.gui.held_player import HeldPlayer
+from tests.reports import visits
 from tests.reports.visits import RESULTS, stored_visit
 from tuner.app.running.tryout import Tried
 from tuner.gui.common import dialogs
 from tuner.gui.pages.appointment import Step
 from tuner.reports.concerns import harm
+from tuner.session import events as ev
+from tuner.session.verdict import Score, Verdict
 from tuner.storage.summaries import by_visit
+from tuner.validation import revised
 
 
 def opened(launch, store, *goals, **later):
@@ -121,3 +125,23 @@ def test_nothing_is_green_beside_the_one_red_banner(launch, store):
     app.page.result.summary.show_visit(visit)
     assert app.answer_tones == ["harm", "doubt", "doubt", "doubt"]
     assert summary(app)[:4] == [each.text for each in harms]
+
+
+def test_the_optional_change_of_any_goal_is_checked_blind_from_the_summary(
+    launch, store, monkeypatch
+):
+    confirmed = visits.finished
+
+    def optional(session, setting):
+        result = confirmed(session, setting).result
+        unchecked = {"verdict": Verdict.KEEP_START, "check": Score(wins=0, losses=0, ties=0)}
+        estimate = revised(result.estimate, supported=True)
+        return ev.Finished(result=revised(result, estimate=estimate, distinct=False, **unchecked))
+
+    monkeypatch.setattr(visits, "finished", optional)
+    app, _ = opened(launch, store, {name: RESULTS[name] for name in ("balance", "quiet")})
+    assert not app.page.result.programmed.isVisible()
+    _, for_quiet = app.page.result.summary.findChildren(QPushButton)
+    app.click(for_quiet)
+    app.until(lambda: app.page.step is Step.LISTEN)
+    assert app.view.session.setup.to_check.setting == RESULTS["quiet"]
