@@ -2,11 +2,13 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tests.app.helpers import ScriptedPlayer, hearing
+from tests.audio.processors.devices import written
 from tests.gui.driving import pdf_pages
 from tests.hearing.ranges import HZ
 from tests.hearing.test_handles import read_off
@@ -129,3 +131,12 @@ def test_the_pdf_has_the_visits_before_it_and_the_evidence_only_on_request(
     assert "Earlier visits" not in first
     assert "Soft consonants" in home
     assert "Every pair" in appendix[-1]
+
+
+def test_nothing_is_reckoned_from_the_gains_of_a_labs_processor(sharp, tmp_path):
+    plain = reported(sharp).description
+    device = revised(plain.compared.device, processor=written(tmp_path).device.processor, format=3)
+    own = replace(plain, compared=plain.compared.model_copy(update={"device": device}))
+    assert (len(plain.summary), len(plain.details), len(plain.mapped_ears)) == (2, 2, 2)
+    assert [each.title for each in own.summary] == ["The best estimate"]
+    assert (own.details, own.mapped_ears, own.content["audibility"]) == ([], [], None)
