@@ -116,16 +116,13 @@ def _background(store: Store, visit: VisitReport) -> Background:
     """Gather the aid's name and the latest of the visits before this one, the newest first."""
     patient = store.patient_of(visit.stored.id)
     earlier = list(takewhile(lambda each: each.id != visit.stored.visit, course(store, patient)))
-    rows = [
-        [
-            f"{each.date:%Y-%m-%d}",
-            " ".join(each.changes) or f"{'; '.join(each.goals)}: no change.",
-            (each.programmed or "not said").capitalize() if each.changes else "–",
-            (each.outcome or "–").capitalize(),
-        ]
-        for each in reversed(earlier[-_MOST_EARLIER:])
-    ]
-    more = len(earlier) - len(rows)
+    latest, rows = earlier[-_MOST_EARLIER:], []
+    for each in reversed(latest):
+        first, *others = each.changes or [f"{'; '.join(each.goals)}: no change."]
+        programmed = (each.programmed or "not said") if each.changes else "–"
+        said = programmed.capitalize(), (each.outcome or "–").capitalize()
+        rows += [[f"{each.date:%Y-%m-%d}", first, *said], *(["", line, "", ""] for line in others)]
+    more = len(earlier) - len(latest)
     note = f"The record holds {counted(more, 'older visit')}." * bool(more)
     header = ["Date", "What was advised then (dB)", "Programmed", "Afterwards"]
     history = Table("Earlier visits", header, rows, note, labels=len(header))

@@ -147,7 +147,7 @@ class AidDescription(Advice):
         if not self.targets or self._is_processed:
             return []
         changed = {"After the change": self.programmed} if self.gain_changes else {}
-        table = targets_table(self.targets, {"As worn": self.compared.worn} | changed)
+        table = targets_table(self.targets, {"Starting fit": self.compared.worn} | changed)
         return [table] if table.rows else []
 
     @property
