@@ -24,6 +24,7 @@ def watched(until: str, arguments: list[str]) -> None:
     from tuner.audio.playback.player import SilentPlayer
     from tuner.cli.main import main
     from tuner.gui.pages.appointment import Step
+    from tuner.gui.paper.pdf import report_pdf
     from tuner.gui.shell import application, demo
 
     class Watched(application.MainWindow):
@@ -37,7 +38,7 @@ def watched(until: str, arguments: list[str]) -> None:
             ):
                 if until == WHOLE_EXCERPTS:
                     visit = visit_now(self._store, self.controller.view.stored.id)
-                    application.report_pdf(visit, load_wording())
+                    report_pdf(visit, load_wording())
                 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, flush=True)
                 self.timer.stop()
                 self.close()

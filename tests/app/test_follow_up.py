@@ -90,7 +90,7 @@ def test_what_is_worn_is_what_the_aids_own_bands_could_make_of_the_change(store,
     change_db = worn(store)[Ear.LEFT].at(65) - LOSS.starting_fit().tables[Ear.LEFT].at(65)
     assert f"4 kHz down {-change_db[6]:.0f}" in visit.changes[0]
     assert worn(store) != sharp.session.result.fit.tables
-    assert review.is_present(sharp.session.result.fit, store.patient("P-1").hearing)
+    assert review.is_present(sharp.session.result.fit, store.patient("P-1").hearing, None)
 
 
 def test_yes_records_nothing_if_todays_range_refuses_any_programme(store, player):

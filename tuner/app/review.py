@@ -71,7 +71,7 @@ def with_fit(store: Store, patient: Patient, session_id: str) -> Patient:
     for cell, gain_db in by_cell(fit.tables).items():
         insertion_gain_db(gain_db, cell, Quantity.INSERTION_GAIN)  # It refuses the impossible.
     visits = {each.visit for each in latest(patient.hearing.fittings, programme).values()}
-    if _wears(fit, patient.hearing, programme) and visits == {visit.stored.visit}:
+    if is_present(fit, patient.hearing, programme) and visits == {visit.stored.visit}:
         return patient
     is_own = visit.report.stands and not is_complaint(visit.stored.session)
     sources = [visit.stored] if is_own else [r.stored for r in visit.reports]
@@ -96,12 +96,7 @@ def with_fit(store: Store, patient: Patient, session_id: str) -> Patient:
     return replace(patient, hearing=hearing)
 
 
-def is_present(fit: Fit, hearing: Hearing) -> bool:
-    """Say whether any of the patient's programmes is recorded as this fit."""
-    return any(_wears(fit, hearing, each) for each in (None, *hearing.programmes))
-
-
-def _wears(fit: Fit, hearing: Hearing, programme: str | None) -> bool:
+def is_present(fit: Fit, hearing: Hearing, programme: str | None) -> bool:
     gains = {ear: each.as_advised[ear] for ear, each in latest(hearing.fittings, programme).items()}
     has_gains = all(gains.get(ear) == table for ear, table in fit.tables.items())
     return has_gains and fit.features == latest_features(hearing.fittings, programme)

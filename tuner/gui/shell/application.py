@@ -21,12 +21,9 @@ from tuner.errors import StoreError, TunerError
 from tuner.gui.common import dialogs, passphrase_dialogs, theme
 from tuner.gui.common.dialogs import Files
 from tuner.gui.pages.patients.backup_bar import choose_backup, passphrase_of, restored
-from tuner.gui.paper.pdf import report_pdf
 from tuner.gui.shell.demo import AnyPlayer, Demo, DemoOffer
 from tuner.gui.shell.error_handler import error_handler
 from tuner.gui.shell.main_window import MainWindow
-from tuner.reports.printed.plain_words import HomeWords
-from tuner.reports.visit import VisitReport
 from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.storage import backups, keychain, passphrases
 from tuner.storage.connection import is_locked, is_plain
@@ -60,13 +57,6 @@ def run_demo() -> int:
         window = MainWindow(store, AnyPlayer())
         Demo(window, store)
         return _run(app, window, store.folder)
-
-
-def report_pdf_offscreen(visit: VisitReport, words: HomeWords) -> bytes:
-    # Only X11 and Wayland can lack a screen, and on Windows the offscreen platform has no fonts.
-    platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
-    _ = QApplication.instance() or QApplication(["tuner", *platform])
-    return report_pdf(visit, words)
 
 
 def _clinic_window(store: Store, player: Player) -> MainWindow:

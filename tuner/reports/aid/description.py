@@ -375,8 +375,9 @@ def _audibility(speech: Speech, fits: Mapping[str, Fit]) -> dict[str, dict[Ear, 
 
 def _of_controls(device: Device, setting: Setting) -> Iterator[Concern]:
     for each in device.controls:
-        ends = () if each.choices else (*each.values[:2], *each.values[-2:])
-        if each.start != setting[each.name] in ends:
+        # Nothing lies beyond a choice, the start's own end of a range, or either of two fits.
+        ends = [each.values[:2], each.values[-2:]] * (not each.choices and not each.left_shape)
+        if any(setting[each.name] in end and each.start not in end for end in ends):
             yield doubt(f"{each.label} is at the edge of its range: the best may lie beyond it.")
 
 

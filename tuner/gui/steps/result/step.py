@@ -31,6 +31,7 @@ from tuner.reports.side_by_side import side_by_side
 from tuner.reports.visit import VisitReport
 from tuner.session.setup import Setup
 from tuner.session.visits.next_goal import check_setup
+from tuner.storage.follow_ups import programme_of
 from tuner.storage.store import Store, StoredSession
 
 _SIDE_WIDTH = 390
@@ -142,7 +143,11 @@ class ResultStep(QWidget):
         self.review.show_record(visit.stored, safeguards)
         self.saving.show_visit(visit)
         fits, hearing = _changed_fits(visit), safeguards.hearing
-        self._to_programme = [each for each in fits if not review.is_present(fits[each], hearing)]
+        self._to_programme = [
+            each.id
+            for each, fit in fits
+            if not review.is_present(fit, hearing, programme_of(each.session))
+        ]
         self.programmed.setVisible(bool(fits))
         self.programmed.setText("I have programmed this" if self._to_programme else "Programmed")
         self._enable_programmed()
@@ -170,13 +175,13 @@ class ResultStep(QWidget):
         self.check_asked.emit(check_setup(report.session, sessions, report.stored.visit))
 
 
-def _changed_fits(visit: VisitReport) -> dict[str, Fit]:
-    """Give the fit of each programme that has a change to make, under a session of its own."""
-    fits = {}
+def _changed_fits(visit: VisitReport) -> list[tuple[StoredSession, Fit]]:
+    """Give the fit of each programme that has a change to make, with a session of its own."""
+    fits = []
     for report in (each.reports[0] for each in visit.programmes if not each.same_as):
         said = report.description
         if isinstance(said, AidDescription) and said.changes and (fit := said.recommendation.fit):
-            fits[report.stored.id] = fit
+            fits.append((report.stored, fit))
     return fits
 
 
