@@ -47,6 +47,7 @@ def test_format_1_opens_whole_and_is_saved_as_format_3(tmp_path):
     path.write_text(FORMAT_1)
     Station.load(tmp_path).save(tmp_path)
     added = {"format": 3, "calibrated_routes": {}, "confirmations": {}, "clinician": ""}
+    added |= {"agreed_code": {}, "research": False}
     expected = json.loads(FORMAT_1) | added
     expected["calibrations"][0]["sign_confirmed"] = False
     assert json.loads(path.read_text()) == expected

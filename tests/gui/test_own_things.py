@@ -9,6 +9,7 @@ from tests.gui.driving import Driver, pdf_pages
 from tests.gui.held_player import HeldPlayer
 from tuner.app.running.view import Stage
 from tuner.audio.stimuli.sounds import SoundKind
+from tuner.gui.pages.appointment import Step
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.present_gains import CELLS
 from tuner.readers.gains.file import read_gains
@@ -96,7 +97,7 @@ def test_a_second_visit_is_shown_beside_the_first(app):
     app.reach_first_pair()
     app.prefer_lower(times=8)
     app.finish()
-    app.click(app.page.tabs[2])
+    app.click(app.page.tabs[Step.GOAL])
     app.click(app.page.next)
     app.until(lambda: app.view and app.view.stage is Stage.INTRODUCTION)
     app.accept_level()

@@ -16,6 +16,7 @@ import pytest
 from tests.app import helpers
 from tests.hearing.ranges import faults
 from tuner.app import review
+from tuner.app.follow_up import say_programmed
 from tuner.app.history import visit_now
 from tuner.app.library.catalogue import bundled_goals
 from tuner.app.planning import visit_setup
@@ -27,6 +28,7 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.gain_table import GainTable
 from tuner.hearing.safety.headroom import Precautions
 from tuner.session import events as ev
+from tuner.storage.follow_ups import Programmed
 from tuner.storage.patient import Hearing
 from tuner.validation import revised
 
@@ -80,6 +82,9 @@ class Course:
             revised(g, material=revised(g.material, excerpts=g.material.excerpts[:2], clip_s=0.3))
             for g in goals
         ]
+        for answer in (Programmed.NO, Programmed.YES):  # Yes is refused if the range has moved.
+            with suppress(TunerError, IndexError):
+                say_programmed(self.store, self.facts.visits[-1], answer)
         patient = self.store.patient("P-1")
         setup = revised(
             visit_setup(patient.hearing, goals), seed=1, precautions=Precautions(tone_alone=True)
