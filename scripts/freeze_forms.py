@@ -14,6 +14,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 
 from tuner.app.library.goals import _GoalFile
+from tuner.app.library.talkers import Talker
 from tuner.app.library.wording import Wording
 from tuner.app.population.file import PopulationFile
 from tuner.app.station.settings import Station
@@ -55,6 +56,7 @@ def forms() -> dict[str, str]:
         "goal": TypeAdapter(Goal),
         "recordings": TypeAdapter(RecordingSet),
         "sound": TypeAdapter(Sound),
+        "talker": TypeAdapter(Talker),
         "layout": TypeAdapter(Layout),
         "wording": TypeAdapter(Wording),
         "corrections": TypeAdapter(Corrections),

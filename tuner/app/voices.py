@@ -5,20 +5,26 @@ from pathlib import Path
 
 import numpy as np
 
-from tuner.app.library.intake import EXCERPT_S, MOST_EXCERPTS, SHORTEST_NOISE_S, excerpts_of
+from tuner.app.library.catalogue import Library
+from tuner.app.library.intake import (
+    EXCERPT_S,
+    FEWEST_TALKER_EXCERPTS,
+    MOST_EXCERPTS,
+    SHORTEST_NOISE_S,
+    excerpts_of,
+)
 from tuner.audio.stimuli.sounds import USUAL_SNR_DB, Sound, SoundKind
 from tuner.errors import InputError, naming
 from tuner.hearing.dsp.conditioning import audible_part, without_long_silences
 from tuner.hearing.levels import RATE_HZ, Samples, a_weighting, power_db, rms_db
 from tuner.readers.sounds import clip_bytes, clip_name, read_stimulus
+from tuner.session.material import Material
 from tuner.session.visits.goal import Goal
 from tuner.storage.patient import Patient
 from tuner.storage.store import Store
 from tuner.validation import revised
 
 RECORDED_S = {SoundKind.SPEECH: 60, SoundKind.NOISE: 20}
-_FEWEST_EXCERPTS = 12
-"""Five of these are then kept back, one for each pair of the shortest blind check."""
 _SHORT_EXCERPT_S = 3
 _FAINT_DBFS = -60
 _MOST_AT_PEAK = 0.001
@@ -94,9 +100,9 @@ def _voice(sound: Samples) -> list[Samples]:
             "quieter, and try again"
         )
     talk = without_long_silences(sound, _PAUSE_DB)
-    if len(talk) >= _FEWEST_EXCERPTS * _SHORT_EXCERPT_S * RATE_HZ:
+    if len(talk) >= FEWEST_TALKER_EXCERPTS * _SHORT_EXCERPT_S * RATE_HZ:
         for excerpt_s in (EXCERPT_S, _SHORT_EXCERPT_S):
-            if len(pieces := excerpts_of(talk, excerpt_s)) >= _FEWEST_EXCERPTS:
+            if len(pieces := excerpts_of(talk, excerpt_s)) >= FEWEST_TALKER_EXCERPTS:
                 return pieces[:MOST_EXCERPTS]
         raise InputError(
             "Parts of it are far louder than the rest. Keep the same distance from the "
@@ -114,7 +120,7 @@ def _place(sound: Samples) -> Samples:
 
 def _too_short(kind: SoundKind, frames: int) -> str:
     is_place = kind is SoundKind.NOISE
-    needed_s = SHORTEST_NOISE_S if is_place else _FEWEST_EXCERPTS * _SHORT_EXCERPT_S
+    needed_s = SHORTEST_NOISE_S if is_place else FEWEST_TALKER_EXCERPTS * _SHORT_EXCERPT_S
     return (
         f"It holds only {frames // RATE_HZ} s of {'sound' if is_place else 'talking'}, and "
         f"{needed_s} s are needed. Try again for longer"
@@ -129,17 +135,32 @@ def keep(store: Store, patient: Patient, name: str, take: Take) -> None:
     store.patient_sounds.put(patient.id, name, take.named(name).model_dump_json(), take.clips)
 
 
+def keep_as_talker(library: Library, language: str, name: str, take: Take) -> None:
+    library.keep_sound(take.named(name), take.clips)
+    library.talkers.choose(language, name)
+
+
+def usual_talker(library: Library, patient: Patient) -> Sound | None:
+    return library.talkers.of(library.languages.resolve(patient.screen.language))
+
+
+def has_talker(scene: Material) -> bool:
+    return not scene.sound_type.startswith(SoundKind.MUSIC.title())
+
+
 def with_sounds(goal: Goal, talker: Sound | None, noise: Sound | None) -> Goal:
-    """Give the goal with this talker or noise, at its own level and signal-to-noise ratio.
+    return revised(goal, material=scene_with(goal.material, talker, noise))
+
+
+def scene_with(scene: Material, talker: Sound | None, noise: Sound | None = None) -> Material:
+    """Give the scene with this talker or noise, at its own level and signal-to-noise ratio.
 
     The names go into the scene's label alone. Its type, which names a population, never has them.
     Music has no talker, and stays music.
     """
-    scene = goal.material
-    is_music = scene.sound_type.startswith(SoundKind.MUSIC.title())
-    kind, talker = (SoundKind.MUSIC, None) if is_music else (SoundKind.SPEECH, talker)
+    kind, talker = (SoundKind.SPEECH, talker) if has_talker(scene) else (SoundKind.MUSIC, None)
     if not (talker or noise):
-        return goal
+        return scene
     heard = revised(
         scene,
         excerpts=talker.clips if talker else scene.excerpts,
@@ -153,4 +174,4 @@ def with_sounds(goal: Goal, talker: Sound | None, noise: Sound | None) -> Goal:
         label = f"{kind.title()} in noise from {noise.label}"
     if talker:
         label += f", spoken by {talker.label}"
-    return revised(goal, material=revised(heard, sound_type=sound_type, label=label))
+    return revised(heard, sound_type=sound_type, label=label)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tuner.app.library.catalogue import EntryKind, Library
+from tuner.app.library.catalogue import EntryKind, Library, bundled_goals
 from tuner.app.library.wording import bundled_translations, left_in_english, load_wording
 
 
@@ -23,6 +23,8 @@ def test_a_bundled_language_is_complete_and_asks_the_same_questions(name):
     assert (wording.language, left_in_english(text)) == (name, [])
     assert list(wording.questions) == list(english.questions)
     assert all(wording.asking(each) != each for each in english.questions)
+    assert all(wording.asking(goal.question) != goal.question for goal in bundled_goals().values())
+    assert [key for key, line in wording if line == getattr(english, key)] == ["format"]
     assert wording.too_loud in wording.introduction
     assert wording.stop in wording.introduction
 

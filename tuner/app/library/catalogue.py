@@ -1,6 +1,6 @@
 """The catalogue lists what a session can use, whether it is bundled or the clinic added it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -9,6 +9,7 @@ from threading import Event
 
 from tuner.app.library.goals import bundled_goal_files, read_goal
 from tuner.app.library.intake import Intake
+from tuner.app.library.talkers import Talkers
 from tuner.app.library.wording import Languages, Wording
 from tuner.app.station.agreements import DeviceFile
 from tuner.audio.stimuli.sounds import Sound, SoundKind, bundled_clips, bundled_sounds
@@ -97,6 +98,10 @@ class Library:
     def languages(self) -> Languages:
         return Languages(self.library_store)
 
+    @property
+    def talkers(self) -> Talkers:
+        return Talkers(self.library_store, self.library_store.entries(EntryKind.SOUND, Sound))
+
     def wording(self, language: str | None = None) -> Wording:
         """Give the patient's words in this language, or else in the clinic's default."""
         return self.languages.by_name()[self.languages.resolve(language)].wording
@@ -126,12 +131,19 @@ class Library:
                 }
             case EntryKind.WORDING:
                 return {
-                    name: ": ".join(filter(None, (each.title, each.caution)))
+                    name: each.title
+                    + (f", spoken by {talker.label}" if (talker := self.talkers.of(name)) else "")
+                    + (each.caution and f": {each.caution}")
                     for name, each in self.languages.by_name().items()
                 }
 
     def is_own(self, kind: EntryKind, name: str) -> bool:
         return name in self.library_store.bodies(kind)
+
+    def remove(self, kind: EntryKind, name: str) -> None:
+        if kind is EntryKind.SOUND:
+            self.talkers.forget(name)
+        self.library_store.remove(kind, name)
 
     def add_goal(self, path: Path) -> None:
         """Add a goal. It keeps its device and its sounds, even if their own entries are removed."""
@@ -187,5 +199,11 @@ class Library:
         intake = Intake(stop)
         clips = [intake.noise(first)] if kind is SoundKind.NOISE else intake.excerpts(paths)
         added = Sound(label=label, kind=kind, clips=tuple(clips))
-        self.library_store.put(EntryKind.SOUND, label, added.model_dump_json(), intake.clips)
-        return intake.remarks()
+        return self.keep_sound(added, intake.clips) + intake.remarks()
+
+    def keep_sound(self, sound: Sound, clips: Mapping[str, bytes]) -> list[str]:
+        """Keep a sound, and return a remark if it takes the place of a language's talker."""
+        was_talker = self.talkers.forget(sound.label)
+        self.library_store.put(EntryKind.SOUND, sound.label, sound.model_dump_json(), clips)
+        remark = f"The earlier {sound.label} was a language’s talker: choose one again."
+        return [remark] * was_talker

@@ -12,6 +12,8 @@ from tuner.hearing.levels import RATE_HZ, Samples, rms_db
 from tuner.readers.sounds import clip_bytes, clip_name, read_stimulus
 
 MOST_EXCERPTS = 48
+FEWEST_TALKER_EXCERPTS = 12
+"""Five of these are then kept back, one for each pair of the shortest blind check."""
 _SHORTEST_S, SHORTEST_NOISE_S = 2, 6
 _RECORDING_S = (1, 15)
 EXCERPT_S = 4

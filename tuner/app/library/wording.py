@@ -21,6 +21,7 @@ ENGLISH = "English"
 _KIND = "wording"
 _CLINICS_DEFAULT = "wording"
 """A file that names no language is stored under this name, as every file of format 1 was."""
+_OWN = " (own)"
 
 
 def _holding(*blanks: str) -> AfterValidator:
@@ -89,6 +90,16 @@ class Wording(HomeWords, frozen=True, extra="forbid", str_min_length=1, str_max_
         return {key: text for key, text in words.items() if key != "hint_practice"}
 
 
+def spoken(language: str) -> str:
+    """A clinic's correction of a bundled language is the same language to the ear."""
+    return language.removesuffix(_OWN)
+
+
+def needs_talker(language: str) -> bool:
+    """Say whether the bundled talker is known to speak another language than this."""
+    return spoken(language) not in (ENGLISH, _CLINICS_DEFAULT)
+
+
 def bundled_translations() -> dict[str, str]:
     """Give the text of each bundled language's file, by the language's name."""
     files = sorted(resource("wording").glob("*.toml"))
@@ -150,7 +161,7 @@ class Languages:
     def add(self, path: Path) -> None:
         translation = read_translation(path)
         name = tomllib.loads(translation).get("language") or _CLINICS_DEFAULT
-        name += " (own)" * (name in bundled_translations())
+        name += _OWN * (name in bundled_translations())
         self.library_store.put(_KIND, name, translation, {})
 
 

@@ -44,9 +44,18 @@ class RecordingDialog(dialogs.Dialog):
     """
 
     def __init__(
-        self, parent: QWidget, controller: SessionController, taken: Collection[str], keep: _Keep
+        self,
+        parent: QWidget,
+        controller: SessionController,
+        taken: Collection[str],
+        keep: _Keep,
+        talker_for: str = "",
     ) -> None:
-        super().__init__(parent, "Add a voice or a place")
+        """With ``talker_for``, the title of a language, it takes only a voice."""
+        super().__init__(
+            parent, f"Add a talker: {talker_for}" if talker_for else "Add a voice or a place"
+        )
+        self._is_talker = bool(talker_for)
         self._controller, self._taken, self._keep = controller, taken, keep
         self._take: Take | None = None
         self._stop: Event | None = None
@@ -66,7 +75,7 @@ class RecordingDialog(dialogs.Dialog):
         """Show the dialog, saying where the sound will be kept. Give its name if one was kept."""
         self._controller.silence()
         with self.holding(
-            form(self.kind, self.name),
+            form(self.name) if self._is_talker else form(self.kind, self.name),
             self.advice,
             row(self.record, self.stop, self.open_file, None),
             form(self.meter, self.time),
@@ -95,7 +104,8 @@ class RecordingDialog(dialogs.Dialog):
         self._take, self._stop = outcome if isinstance(outcome, Take) else None, stop
         is_voice = self._kind is SoundKind.SPEECH
         self.advice.setText(_ADVICE[self._kind])
-        self.name.setPlaceholderText("Such as: Her husband" if is_voice else "Such as: The canteen")
+        voice = "Maria" if self._is_talker else "Her husband"
+        self.name.setPlaceholderText(f"Such as: {voice if is_voice else 'The canteen'}")
         self.notice.say(f"{outcome}." if isinstance(outcome, TunerError) else "")
         passed = self._take and f"{self._take.seconds:.0f} s passed the checks."
         self.status.setText("Opening the microphone…" if stop else passed or "")

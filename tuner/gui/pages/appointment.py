@@ -7,8 +7,10 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from tuner.app import voices
 from tuner.app.between import between_goal, comparison_setup
 from tuner.app.follow_up import say_programmed
+from tuner.app.library.catalogue import Library
 from tuner.app.running.view import SessionView, Stage
 from tuner.errors import InputError, TunerError
 from tuner.gui.common.open_patient import OpenPatient
@@ -217,7 +219,9 @@ class AppointmentPage(QWidget):
             self._store.require_worn_known(self.current.patient)
             setup = comparison_setup(self.current.hearing, first, second)
             needs = self.current.patient.screen
-            self.start(revised(setup, language=needs.language, graded=needs.graded))
+            talker = voices.usual_talker(Library(self._store.library_store), self.current.patient)
+            scene = voices.scene_with(setup.material, talker)
+            self.start(revised(setup, material=scene, language=needs.language, graded=needs.graded))
 
     def _take_saved(self, patient: Patient) -> None:
         if patient.id == self.current.patient.id and patient != self.current.patient:

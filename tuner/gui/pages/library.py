@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QMenu, QPlainTextEdit, QPushButton, QWidget
 
+from tuner.app import voices
 from tuner.app.library.catalogue import EntryKind, Library, example_devices, example_recordings
 from tuner.app.library.goals import bundled_goal_files
 from tuner.app.preview import preview_sound
@@ -19,6 +20,7 @@ from tuner.errors import InputError
 from tuner.gui.common import agreement, dialogs
 from tuner.gui.common.dialogs import Files
 from tuner.gui.common.now_playing import NowPlaying
+from tuner.gui.common.recording_dialog import SOUND_FILES, RecordingDialog
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, row
 from tuner.readers.files import read_bytes, write_bytes
@@ -26,7 +28,7 @@ from tuner.storage.patient import Patient
 from tuner.storage.store import Store
 
 _TOML = "TOML files (*.toml)"
-_SOUNDS = "Sounds (*.wav *.flac *.aif *.aiff *.mp3 *.m4a *.aac *.ogg *.opus)"
+_WHOSE = "Ask before you record anyone. Every patient of this language will hear it."
 _IN_SESSION = (
     "The open patient is in a session, and may be wearing the earphones. "
     "The Library plays again when that session is finished."
@@ -57,7 +59,7 @@ _ABOUT = {
     ),
     EntryKind.WORDING: (
         "The patient’s languages",
-        "Select a language and save a copy. Translate or correct the copy, and add it.",
+        "Select a language to give it a talker, or to save a copy that you translate and add.",
     ),
 }
 
@@ -95,6 +97,10 @@ class LibraryPage(QWidget):
             "Add…", partial(self._add_toml, "language", library.languages.add)
         )
         self.save_wording = Button("Save a copy…", self._copy_language)
+        self.talker = QPushButton("Talker")
+        self._talkers = QMenu(self)
+        self.talker.setMenu(self._talkers)
+        self._talkers.aboutToShow.connect(self._offer_talkers)
         self.add_device.setAccessibleName("Add a device")
         self.add_recordings.setAccessibleName("Add a recording set")
         self.add_wording.setAccessibleName("Add a language")
@@ -111,6 +117,7 @@ class LibraryPage(QWidget):
             button.pressed.connect(controller.silence)
         for part in (self.play, self.playing):
             self.cards[EntryKind.SOUND].heading.addWidget(part)
+        self.cards[EntryKind.WORDING].heading.addWidget(self.talker)
         goals = self.cards[EntryKind.GOAL]
         goals.entries.currentRowChanged.connect(
             lambda _: self.save_goal.setEnabled(goals.selected in bundled_goal_files())
@@ -196,13 +203,41 @@ class LibraryPage(QWidget):
         self._change("Copying the recordings…", partial(self._library.add_recordings, table))
 
     def _add_sound(self, kind: SoundKind) -> None:
-        if paths := self._files.several_to_open(f"Add {kind}", _SOUNDS):
+        if paths := self._files.several_to_open(f"Add {kind}", SOUND_FILES):
             self._change(f"Copying the {kind}…", partial(self._library.add_sound, kind, paths))
 
     def _copy_language(self) -> None:
         with self._notice.catching():
             selected = self._library.languages.by_name()[self.cards[EntryKind.WORDING].selected]
             self._copy("wording.toml", selected.translation.encode())
+
+    def _offer_talkers(self) -> None:
+        self._controller.silence()
+        language, menu = self.cards[EntryKind.WORDING].selected, self._talkers
+        menu.clear()
+        menu.addAction("Record a talker…", partial(self._record_talker, language))
+        menu.addSeparator()
+        with self._notice.catching():
+            talkers = self._library.talkers
+            chosen = talkers.of(language)
+            for name in (None, *talkers.speech()):
+                text = name.replace("&", "&&") if name else "Each goal’s own"
+                action = menu.addAction(text, partial(self._choose_talker, language, name))
+                action.setCheckable(True)
+                action.setChecked(name == (chosen.label if chosen else None))
+
+    def _choose_talker(self, language: str, name: str | None) -> None:
+        self._change("Keeping it…", lambda _: self._library.talkers.choose(language, name))
+        self.cards[EntryKind.WORDING].select(language)
+
+    def _record_talker(self, language: str) -> None:
+        library = self._library
+        with self._notice.catching():
+            title = library.languages.by_name()[language].title
+            keep = partial(voices.keep_as_talker, library, language)
+            RecordingDialog(self, self._controller, library.sounds(), keep, title).ask(_WHOSE)
+            self._list()
+            self.cards[EntryKind.WORDING].select(language)
 
     def _copy(self, name: str, contents: bytes) -> None:
         if path := self._files.to_save("Save a copy to edit", name):
@@ -212,7 +247,7 @@ class LibraryPage(QWidget):
     def _remove(self, kind: EntryKind, name: str) -> None:
         text = "Sessions that used it are not affected."
         if dialogs.confirm(self, f"Remove {name}?", text, "Remove"):
-            self._change("Removing…", lambda _: self._library.library_store.remove(kind, name))
+            self._change("Removing…", lambda _: self._library.remove(kind, name))
 
 
 class LibraryCard(Card):
@@ -253,6 +288,9 @@ class LibraryCard(Card):
         """Give the selected entry's name, which is empty only if the list is."""
         place = self.entries.currentRow()
         return self._names[place] if place >= 0 else ""
+
+    def select(self, name: str) -> None:
+        self.entries.setCurrentRow(self._names.index(name))
 
     def show_library(self, library: Library) -> None:
         """List the entries, and select the last of the clinic's own, or else the first."""

@@ -119,6 +119,7 @@ class GoalStep(QWidget):
             self._offer()
 
     def _offer(self) -> None:
+        self.sounds.offer()
         with self._notice.catching():
             self.toggles.offer(self._library.goals() | self._own_goals)
             self.custom.offer(
@@ -161,7 +162,7 @@ class GoalStep(QWidget):
         )
         self._chosen.setCurrentWidget(self._custom_place if custom else self.queue)
         self.levels.setVisible(bool(sessions))
-        self.sounds.setVisible(bool(goals))
+        self.sounds.show_for(goals)
         with self._notice.catching():
             self.queue.show_goals(goals, len(self._current.hearing.starting_fit().tables) > 1)
             self._show_plans()
