@@ -20,8 +20,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v5
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
         with:
           python-version: "3.11"
 
@@ -37,7 +37,7 @@ jobs:
         run: dist/tuner/tuner simulate --report report.pdf
       # An uploaded folder would lose its programs' permission to run.
       - run: tar -C dist -czf tuner.tar.gz .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: tuner-${{ runner.os }}
           path: tuner.tar.gz
