@@ -1,6 +1,7 @@
 """PyInstaller's recipe for the self-contained app. It injects the names that are not imported."""
 
 import re
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -18,7 +19,8 @@ found = Analysis(
     [here / "frozen.py"],
     pathex=[root],
     datas=[(root / "resources", "tuner/resources"), *sobol_table],
-    excludes=["tkinter", "mypy", "pandas", "pytest", "hypothesis", "setuptools"],
+    # Nothing needs readline, which is under the GPL.
+    excludes=["readline", "tkinter", "mypy", "pandas", "pytest", "hypothesis", "setuptools"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 # ALSA must be the system's own, or it cannot load that system's PulseAudio and PipeWire plugins.
@@ -28,6 +30,11 @@ binaries, datas = (
     [each for each in files if not unwanted.search(each[0])]
     for files in (found.binaries, found.datas)
 )
+licences = Path(workpath) / "licences"
+shutil.rmtree(licences, ignore_errors=True)
+sources = [source for _, source, _ in (*found.scripts, *found.pure, *binaries, *datas)]
+runpy.run_path(here / "licences.py")["gather"](sources, licences)
+
 program = EXE(
     PYZ(found.pure),
     found.scripts,
@@ -38,7 +45,7 @@ program = EXE(
 )
 folder = COLLECT(program, binaries, datas, name="tuner")
 
-shutil.copy(root / "LICENSE", folder.name)
+shutil.copytree(licences, Path(folder.name) / "licences")
 if sys.platform == "linux":
     for name in ("tuner.desktop", "tuner.svg"):
         shutil.copy(here / name, folder.name)
@@ -48,4 +55,4 @@ if sys.platform == "darwin":
         # macOS ends a program that opens the microphone without giving a reason.
         "NSMicrophoneUsageDescription": "Tuner records a voice or a place when you press Record.",
     }
-    BUNDLE(folder, name="Tuner.app", icon=icon, info_plist=about)
+    BUNDLE(folder, Tree(licences, prefix="licences"), name="Tuner.app", icon=icon, info_plist=about)
