@@ -1,4 +1,4 @@
-"""The scenes, and the levels at which goals play them, are what docs/sounds.md says they are."""
+"""The bundled scenes, and the levels at which goals play them."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The bundled sounds are what docs/sounds.md says they are."""
+"""The lengths, levels and spectra of the bundled sounds."""
 
 from pathlib import Path
 

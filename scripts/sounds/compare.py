@@ -1,4 +1,4 @@
-"""Set the bundled scenes beside a folder of real recordings. docs/sounds.md gives the command.
+"""Set the bundled scenes beside real recordings. resources/sounds/README.md gives the command.
 
 It prints three Markdown tables: the spectra, the distributions of level, and the goals' levels.
 """

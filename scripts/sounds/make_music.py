@@ -1,4 +1,4 @@
-"""Make the bundled music. docs/sounds.md gives the command."""
+"""Make the bundled music. resources/sounds/README.md gives the command."""
 
 import re
 from collections.abc import Iterable, Iterator

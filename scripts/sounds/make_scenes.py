@@ -1,4 +1,4 @@
-"""Make the bundled scenes, which have two ears. docs/sounds.md gives the command."""
+"""Make the bundled scenes, for two ears. resources/sounds/README.md gives the command."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Make the bundled speech and babble. docs/sounds.md gives the command."""
+"""Make the bundled speech and babble. resources/sounds/README.md gives the command."""
 
 from collections.abc import Sequence
 
