@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.app.library.test_talkers import take
 from tuner.app import voices
-from tuner.app.library.catalogue import EntryKind, bundled_goals
+from tuner.app.library.catalogue import EntryKind, Library, bundled_goals
 from tuner.simulation.patients import HEARING
 from tuner.validation import revised
 
@@ -47,3 +47,15 @@ def test_a_suggested_talker_is_added_and_heard_unless_the_patient_has_their_own(
         assert goal.sounds.applied(each) == each
     app.choose(goal.sounds.talker, "Paul")
     assert goal.setup().material.label == "Speech in quiet, spoken by Paul"
+
+
+def test_two_fits_are_compared_on_the_languages_talker(launch, store, monkeypatch):
+    voices.keep_as_talker(Library(store.library_store), "French", "Claire", take())
+    app, started = launch(research=False), []
+    monkeypatch.setattr(app.page, "start", started.append)
+    app.open_goals(store.add_patient("P-1", HEARING))
+    app.choose(app.page.goal.before.needs.language, "French")
+    fit = HEARING.starting_fit()
+    other = revised(fit, features=revised(fit.features, microphone="directional"))
+    app.page.summary.wearing.comparison_asked.emit(fit, other)
+    assert [each.material.excerpts for each in started] == [(*take().clips,)]
