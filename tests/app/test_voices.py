@@ -188,3 +188,14 @@ def test_they_are_backed_up_and_a_deletion_leaves_no_bytes_even_after_a_restore(
         voices.keep(store, patient, "Annabel", voice())
     store.restore(backup)
     assert traces(store) == []
+
+
+def test_a_restore_does_not_bring_back_one_that_was_removed(store, patient, tmp_path):
+    store.back_up(backup := tmp_path / "backup.sqlite", Event())
+    for name in ("Annabel", "Red Lion"):
+        store.patient_sounds.remove(patient.id, name)
+    store.restore(backup)
+    assert traces(store) == []
+    voices.keep(store, patient, "Red Lion", place())
+    store.restore(backup)
+    assert list(voices.sounds_of(store, patient)) == ["Red Lion"]

@@ -11,7 +11,8 @@ from tests.reports.visits import LOSS, stored_visit
 from tuner.gui.pages.appointment import Step
 from tuner.gui.steps.fit.gain_files import SessionPreview
 from tuner.gui.steps.fit.present_gains import PresentGainsDialog, TargetsDialog
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audiogram import Ear, Measure, Threshold
+from tuner.validation import revised
 
 SHARP = {"sharp": {"bass": 0, "treble": -6}}
 BY_THE_PATIENT = 1
@@ -101,7 +102,9 @@ def test_a_new_patient_with_a_verifit_file_is_listening_within_eight(
     in_the_file_dialog = 1
     assert (len(presses.clicks) - BY_THE_PATIENT + in_the_file_dialog, presses.keys) == (8, 0)
     assert app.view.session.setup.compared.start.tables[Ear.RIGHT].at(65)[6] == 20
-    assert store.patient("P-1").hearing.targets.gain_db == {"right": {65: {250: 12, 4000: 25}}}
+    assert store.patient("P-1").hearing.present_targets.gain_db == {
+        "right": {65: {250: 12, 4000: 25}}
+    }
 
 
 def test_otherwise_opens_that_programmes_fit_and_counts_once_it_is_entered(launch, store):
@@ -132,6 +135,10 @@ def test_otherwise_opens_that_programmes_fit_and_counts_once_it_is_entered(launc
     assert hearing.starting_fit().tables == LOSS.starting_fit().tables
     assert "directional" in page.summary.wearing.features.text()
     assert (hearing.targets.rule, hearing.targets.by_cell) == ("NAL-NL2", {("left", 65, 1000): 18})
+    for ear, still_hold in ((Ear.RIGHT, True), (Ear.LEFT, False)):
+        worse = Threshold(ear=ear, frequency_hz=1000, level_db_hl=85)
+        retested = revised(hearing, audiogram=hearing.audiogram.including(worse, Measure.AIR))
+        assert retested.present_targets == (hearing.targets if still_hold else None)
 
     app.choose(page.summary.wearing.first, "1")
     app.choose(page.summary.wearing.second, "2")

@@ -91,6 +91,8 @@ def test_each_programme_ends_at_the_last_tables_confirmed_for_it(store, order, c
         typed_db = after_typing_db(programme.what_to_change)
         assert np.abs(typed_db - wanted_db).max() <= 0.505
         assert programme.table is None or (after_grid_db(programme.table) == typed_db).all()
+        kept = "Keep the starting fit" in [each.verdict_title for each in programme.reports]
+        assert kept == (programme.what_to_change == ["No change to make."])
     tuned_too_early = order[-1] == "balance" and "quiet" in chosen_db
     assert any("as it was heard" in each.text for each in visit.concerns) == tuned_too_early
     assert not any(each.description.reservations for each in visit.reports)

@@ -128,7 +128,7 @@ def description_of(
     """Describe a session. One that is still running needs no visit, and no record to judge it."""
     compared = session.setup.compared
     safeguards = safeguards or Safeguards.assumed(session.setup)
-    today, targets = safeguards.fitting_range(compared.worn), safeguards.hearing.targets
+    today, targets = safeguards.fitting_range(compared.worn), safeguards.hearing.present_targets
     return kind_of(compared.subject).description(
         session, compared, visit or [session], today, layout, targets
     )

@@ -60,7 +60,7 @@ def sessions(
     if as_json or table or results:
         return
     print_table(
-        ["Session", "Patient", "Started", "State", "Answers", "Verdict", "Listener"],
+        ["Session", "Patient", "Started", "State", "Answers", "Verdict at the time", "Listener"],
         [
             (
                 *(each.session, each.patient, f"{each.started:%Y-%m-%d %H:%M}"),

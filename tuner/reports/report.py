@@ -43,6 +43,8 @@ class Report:
             self.verdict_title = "Nothing beat the lowered start"
         elif self.result.verdict is Verdict.KEEP_START and self.start_moved:
             self.verdict_title = "Nothing beat the safer start"
+        elif self.result.verdict is Verdict.KEEP_START and self._changed_by_other_goals:
+            self.verdict_title = "No change for this goal"
         elif self.result.verdict is Verdict.CONFIRMED and self.tone is Tone.DOUBT:
             self.verdict_title += ", with a doubt"
         elif (
@@ -80,6 +82,10 @@ class Report:
     def start_moved(self) -> bool:
         compared = self.setup.compared
         return isinstance(compared, AidSetup) and compared.moved_from is not None
+
+    @property
+    def _changed_by_other_goals(self) -> bool:
+        return bool(self.description.changes) and not self.stands
 
     @property
     def start_too_loud(self) -> bool:

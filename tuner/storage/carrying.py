@@ -49,6 +49,8 @@ class Carried:
     """These are the codes of the patients for whom each fact was carried over."""
     deleted: int = 0
     """This many of the backup's patients had been deleted since, and stay so."""
+    removed_sounds: int = 0
+    """This many of its patients' own sounds had been removed since, and stay so."""
     added: list[str] = field(default_factory=list)
     """These patients are not in the backup, and were kept for their presses of "Too loud"."""
     damaged: bool = False
@@ -65,6 +67,8 @@ class Carried:
             said.append(f"Not in the backup, but kept without their visits: {_named(self.added)}.")
         if self.deleted:
             said.append(f"Patients who stay deleted: {self.deleted}.")
+        if self.removed_sounds:
+            said.append(f"Voices and places that stay removed: {self.removed_sounds}.")
         if self.damaged:
             said.append(
                 f"{'None' if self.unreadable else 'Not all'} of the replaced records could be "
@@ -177,6 +181,7 @@ def carry(old: sqlite3.Connection | None, new: sqlite3.Connection) -> Carried:
         for person in restored.people:
             if person.marks & replaced.deletions:
                 erase(new, person.row["id"])
+        carried.removed_sounds = sounds.forget_removed(new, replaced.deletions)
         same = _matched(replaced.people, staying)
         for person in staying:
             _carry_consent(replaced, same.get(person.row["id"]), new, person, carried)
@@ -186,7 +191,7 @@ def carry(old: sqlite3.Connection | None, new: sqlite3.Connection) -> Carried:
         for later in replaced.people:
             if later.row["id"] not in found and not later.marks & restored.deletions:
                 _keep_if_pressed(replaced, later, new, carried)
-    if carried.deleted:
+    if carried.deleted or carried.removed_sounds:
         new.execute("VACUUM")
     carried.damaged = replaced.faults > 0
     carried.unreadable = carried.damaged and not (replaced.people or replaced.deletions)

@@ -85,6 +85,11 @@ class Hearing(BaseModel, frozen=True):
         return {ear: each.gains[ear] for ear, each in latest(self.fittings).items()}
 
     @property
+    def present_targets(self) -> Targets | None:
+        """Give the targets of the ears whose thresholds are still those that they were for."""
+        return self.targets and self.targets.holding_for(self.audiogram)
+
+    @property
     def programmes(self) -> list[str]:
         """Name the programmes that have a fit of their own."""
         names = dict.fromkeys(each.programme for each in self.fittings)

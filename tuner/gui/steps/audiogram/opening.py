@@ -99,7 +99,9 @@ class AudiogramOpener:
         with self._notice.catching():
             tables, medium_only = completed(read.gains_db), ears_with_medium_only(read.gains_db)
             hearing = self._current.hearing.measured(tables, medium_only)
-            targets = Targets.of(read.targets_db) if read.targets_db else hearing.targets
+            targets = hearing.targets
+            if read.targets_db:
+                targets = Targets.of(read.targets_db).given_for(hearing.audiogram)
             self._current.change(fittings=hearing.fittings, targets=targets)
             self._show_fit()
 

@@ -76,7 +76,9 @@ class EarCard(Card):
         limit_db_spl = min(
             station.ceiling_db_spl, discomfort.limit_db_spl(hearing.audiogram, ear, zero_db_spl)
         )
-        mapped = MappedEar(ear, fit, None, limit_db_spl - zero_db_spl, targets=hearing.targets)
+        mapped = MappedEar(
+            ear, fit, None, limit_db_spl - zero_db_spl, targets=hearing.present_targets
+        )
         self.speech_map.show_chart(speech_map_chart(hearing.audiogram, mapped))
         self._gain_plot.show_chart(fit_chart(fit, ear))
         for labels, gains_db in zip(self.cells, table.gain_db, strict=True):

@@ -44,6 +44,10 @@ _WANTED = (
 _NEAR = 2 ** (1 / 12)
 """An analyser's frequencies lie within this ratio of the table's."""
 _VERY_HIGH = "These gains are very high. If the numbers are in dB SPL, choose aided response."
+_OUTDATED = (
+    "An ear’s thresholds have changed, so its targets are not drawn. Enter new ones, or use these "
+    "if they still hold."
+)
 _AS_GIVEN = "Only the targets that you give are drawn. The 65 dB row alone is enough."
 _BLANKS = (
     "Grey numbers fill your blanks: interpolated between your gains, and held past them. "
@@ -194,6 +198,8 @@ class TargetsDialog(_GainsDialog):
         if known := current.hearing.targets:
             self.rule.select(known.rule)
             self._table.fill(self._in_cells(known.by_cell), known=True)
+            if known != current.hearing.present_targets:
+                self.notice.say(_OUTDATED)
 
     def _in_cells(self, gains_db: Mapping[Cell, float]) -> dict[Cell, float]:
         """Interpolate between the targets that were given, and invent none beyond them."""

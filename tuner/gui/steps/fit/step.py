@@ -137,12 +137,15 @@ class FitStep(QWidget):
         dialog.open()
 
     def _ask_for_targets(self) -> None:
-        TargetsDialog(self, self._current, lambda targets: self._change(targets=targets)).open()
+        TargetsDialog(self, self._current, self._take_targets).open()
+
+    def _take_targets(self, targets: Targets | None) -> None:
+        self._change(targets=targets and targets.given_for(self._current.hearing.audiogram))
 
     def _take_gains(self, gains_db: dict[Cell, float], targets: Targets | None) -> None:
         self._record(self._shown.measured(completed(gains_db), ears_with_medium_only(gains_db)))
         if targets:
-            self._change(targets=targets)
+            self._take_targets(targets)
 
     def _forget_gains(self) -> None:
         hearing, name = self._current.hearing, self.programmes.key

@@ -103,7 +103,11 @@ class WearingCard(Card):
             self._ears[ear].setVisible(ear in second.tables)
             if ear in second.tables:
                 mapped = MappedEar(
-                    ear, first, None if first is second else second, None, targets=hearing.targets
+                    ear,
+                    first,
+                    None if first is second else second,
+                    None,
+                    targets=hearing.present_targets,
                 )
                 chart = speech_map.speech_map_chart(hearing.audiogram, mapped)
                 curves = [
