@@ -2,6 +2,9 @@
 
 Each scores candidates (n, options, features) under a Gaussian posterior with covariance V, for
 softmax choices with no lapses or ties. See Birlutiu & Heskes, sections 2.4 and 2.5.
+
+Option k has probability pₖ ∝ exp(θ·φₖ), whose logarithm has the gradient gₖ = φₖ − Σⱼ pⱼφⱼ. To
+first order the D-optimal score is Σₖ pₖ gₖᵀV gₖ (Lemma 1), and the A-optimal one has V² (Lemma 3).
 """
 
 import numpy as np

@@ -1,6 +1,9 @@
 """Learns a prior from many people's choices, by expectation maximisation (EM).
 
 The method is that of Birlutiu & Heskes, section 2.2, extended to a mixture of listener types.
+
+The E step approximates person i's posterior under type k by N(mᵢₖ, Vᵢₖ), with evidence Zᵢₖ. They
+are of that type with probability rᵢₖ ∝ πₖZᵢₖ. The M step is the hyperprior's.
 """
 
 from collections.abc import Sequence

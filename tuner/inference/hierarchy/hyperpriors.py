@@ -1,4 +1,16 @@
-"""Priors on the population's own parameters, each with the M step that it gives."""
+"""Priors on the population's own parameters, each with the M step that it gives.
+
+The M step maximises Σᵢₖ rᵢₖ [ln πₖ − ½ ln det Σₖ − ½ tr Σₖ⁻¹(Vᵢₖ + (mᵢₖ − μₖ)(mᵢₖ − μₖ)ᵀ)]. Each of
+s pseudo-people adds one such term, with a fixed mean m₀ and covariance V₀. With Nₖ = Σᵢ rᵢₖ + s,
+
+    πₖ ∝ Nₖ
+    μₖ = (Σᵢ rᵢₖmᵢₖ + s·m₀) / Nₖ
+    Σₖ = (Σᵢ rᵢₖ[Vᵢₖ + (mᵢₖ − μₖ)(mᵢₖ − μₖ)ᵀ] + s·[V₀ + (m₀ − μₖ)(m₀ − μₖ)ᵀ]) / Nₖ
+
+Pseudo-people shrink the means, and make identical people seem to differ. So a file of choices or
+ratings gets the weak hyperprior, whose penalty p·Σₖ KL(N(0, S) ‖ N(0, Σₖ)) turns each covariance
+into (NₖΣₖ + pS) / (Nₖ + p), where p is the number of weights.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Protocol, Self

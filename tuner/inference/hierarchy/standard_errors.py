@@ -1,4 +1,8 @@
-"""How well the answers determine a population's mean weights."""
+"""How well the answers determine a population's mean weights.
+
+The errors come from the observed information (Louis 1982) on the mean, and on one overall scale of
+the spread between people, which choices confound with the mean.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple

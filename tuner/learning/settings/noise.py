@@ -3,6 +3,10 @@
 People do not judge two bad sounds as surely as two good ones, and their ideal wavers from pair to
 pair. Both shrink a pair's gap, by a factor that depends on where the pair lies. Some also tire,
 and some say "much" of any two sounds that are far apart, whichever they prefer.
+
+A gap is divided by a·√((1 + k·r)² + 2.15·w²·‖d‖²). Here a is the dullness, w the wavering, k the
+loss, r the nearer option's distance from the ideal, and d the difference between the options'
+slopes.
 """
 
 from collections.abc import Sequence

@@ -2,6 +2,10 @@
 
 Minimising the forward divergence KL(p ‖ q) and the reverse divergence KL(q ‖ p) gives different
 answers. See Bishop, "Pattern Recognition and Machine Learning", section 10.1.2.
+
+The forward divergence is a constant plus those of the marginals, so the marginals minimise it. The
+reverse one is infinite if q covers a zero of p, so each of its minima lies on a block with no
+zeros.
 """
 
 from collections.abc import Sequence

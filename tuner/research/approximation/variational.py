@@ -1,6 +1,13 @@
 """Variational Bayes for the mean and precision of a Gaussian.
 
 See Bishop, "Pattern Recognition and Machine Learning", section 10.1.3.
+
+For n values x ~ N(μ, 1/λ), with μ ~ N(μ₀, 1/(κλ)) and λ ~ Gamma(a, b), the factors and the bound
+are
+
+    q(μ) = N(m, v),  m = (κμ₀ + Σx) / (κ + n),  v = 1 / ((κ + n)·E λ)
+    q(λ) = Gamma(a + (n + 1)/2, b + Q/2),  Q = Σ(x − m)² + κ(m − μ₀)² + (n + κ)·v
+    L = ½(n + 1)(E ln λ − ln 2π) + ½ ln κ − ½ Q·E λ + ½ ln 2πev − KL(q(λ) ‖ Gamma(a, b))
 """
 
 from dataclasses import dataclass

@@ -4,6 +4,10 @@ This is hierarchical Bayes for multi-task learning (Murphy, "Machine Learning: A
 Perspective", section 9.5.1), with a mixture in place of the single Gaussian.
 
 Ratings and features are standardised here, and the last weight is the person's offset.
+
+With the expected squared error Eᵢ of nᵢ ratings, and the prior Gamma(a, b) taken over ln λᵢ, a
+person's noise precision peaks at λᵢ = (a + nᵢ/2) / (b + Eᵢ/2). Every update is a maximisation, so
+the penalised log evidence never falls.
 """
 
 from functools import cached_property

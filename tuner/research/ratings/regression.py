@@ -1,4 +1,14 @@
-"""Each person's linear regression under a mixture prior, with their noise known or learned."""
+"""Each person's linear regression under a mixture prior, with their noise known or learned.
+
+With ratings y of items X and noise precision λ, the posterior under type k is exact:
+
+    Vₖ = (Σₖ⁻¹ + λXᵀX)⁻¹,  mₖ = μₖ + λVₖXᵀ(y − Xμₖ),  Zₖ = N(y | Xμₖ, XΣₖXᵀ + I/λ)
+
+If λ is learned, q(type, w) is that posterior at λ = E λ, and q(λ) = Gamma(a + n/2, b + E/2), where
+E is the expected squared error. The lower bound on the log evidence is then
+
+    ln Σₖ πₖZₖ + ½n·(E ln λ − ln E λ) − KL(q(λ) ‖ Gamma(a, b)).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
