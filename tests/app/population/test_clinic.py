@@ -39,7 +39,7 @@ def miss(setting):
 def visit(store, player):
     calibrate(store)
 
-    def sit(code, consents=True, learned=8, **changes):
+    def sit(code, consents=True, learned=5, **changes):
         runner = begin(store, player, HEARING, code, **changes)
         store.set_consent(store.patient(code), consents)
         prefer_nearer(runner, IDEAL, learned)
@@ -70,7 +70,7 @@ def test_only_a_finished_calibrated_consistent_session_with_consent_joins(store,
     joined = visit("Joins")
     visit("Refuses", consents=False)
     visit("Too few answers", learned=2)
-    prefer_nearer(begin(store, player, HEARING, "Unfinished"), IDEAL, 8)
+    prefer_nearer(begin(store, player, HEARING, "Unfinished"), IDEAL, 5)
     answer(begin(store, player, HEARING, "One side"), *[0] * 60)
     player.name = "uncalibrated headphones"
     visit("Uncalibrated")

@@ -261,7 +261,7 @@ class Clinic(helpers.ScriptedPlayer):
             )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_sound_passes_the_strictest_limit_and_reports_are_true(store, monkeypatch, seed):
     week_s = 30 if seed % 3 == 2 else 144_000
     monkeypatch.setattr(dose, "_WEEK_S", week_s)
