@@ -86,7 +86,7 @@ def course(goal_count, answers, case):
     connection = nominal_connection() if calibrated else UNCALIBRATED
     usable = [each for each in bundled_goals().values() if calibrated or not each.own_level]
     controls = {each.name: each for goal in usable for each in goal.device.controls}
-    wanted = {name: rng.choice([each.minimum, each.maximum]) for name, each in controls.items()}
+    wanted = {name: each.values[-rng.integers(2)] for name, each in controls.items()}
     for _ in range(VISITS):
         goals = rng.choice(usable, goal_count, replace=False)
         goals = [
@@ -124,7 +124,9 @@ def judged_and_applied(sessions, hearing, counts):
             counts["Recommended fits"] += 1
             for name, each in (("Outside", fit), ("Outside in whole decibels", typed)):
                 counts[name] += bool(faults(each, worn, reference, hearing.audiogram))
-            hearing = hearing.fitted(Fitting(origin=Origin.SESSION, gains=fit.tables))
+            hearing = hearing.fitted(
+                Fitting(origin=Origin.SESSION, gains=fit.tables, features=fit.features)
+            )
             hearing = revised(hearing, chosen_couplings=fit.couplings)
     return hearing
 

@@ -38,6 +38,9 @@ def fill(folder: Path) -> None:
         sql.execute("PRAGMA journal_mode = OFF")
         sql.row_factory = sqlite3.Row
         original = dict(sql.execute("SELECT * FROM sessions").fetchone())
+        # A restore replays the last week's sessions for their dose, and a clinic has few of those.
+        today = original["started"][: len("2000-01-01")]
+        sql.execute("UPDATE events SET body = replace(body, ?, '2020-01-01')", (today,))
         for number in range(1, SESSIONS):
             own = dict.fromkeys(("id", "visit"), f"{number:010x}")
             row = list((original | own | {"patient": number % PATIENTS + 1}).values())
