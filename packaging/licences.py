@@ -38,7 +38,7 @@ def gather(sources: Iterable[str], folder: Path) -> None:
     _copy(_HERE / "NOTICE.txt", folder / "NOTICE.txt")
     _copy(_HERE.parent / "LICENSE", folder / "Tuner.txt")
     python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
-    _copy(python / "LICENSE.txt", folder / "Python.txt")
+    _copy(min(python.glob("LICENSE*.txt")), folder / "Python.txt")
 
     for package in distributions():
         files = {Path(file.locate()).resolve() for file in package.files or ()}
