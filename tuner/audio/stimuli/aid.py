@@ -234,7 +234,7 @@ _remembered = lru_cache(maxsize=12)(AidStimuli.rendered)
 
 
 @lru_cache(maxsize=8)
-def _lock(*analysis: object) -> Lock:
+def _lock(*_analysis: object) -> Lock:
     """A trial's options are rendered on threads of their own, and may share one analysis."""
     return Lock()
 
