@@ -64,6 +64,10 @@ def test_a_file_of_gains_is_shown_before_it_replaces_typed_ones(app, dialog, pic
 def test_an_aided_response_for_65_db_alone_takes_the_chosen_compression(app, dialog):
     app.type(dialog.cells[Ear.RIGHT, 65, 1000], "62.3")
     assert "choose aided response" in dialog.doubt.text()
+    assert not dialog.use.isEnabled()
+    for is_ticked in (True, False):
+        dialog.are_gains.click()
+        assert dialog.use.isEnabled() == is_ticked
     app.type(dialog.cells[Ear.RIGHT, 65, 2000], "15")
     app.choose(dialog.quantity, "Aided response (REAR), in dB SPL")
     assert "female speech" in dialog.assumption.text()

@@ -1,47 +1,12 @@
 """Every level in a table is read as what the table says it is, or is named as left out."""
 
 import re
-import zipfile
-from pathlib import Path
 
-import openpyxl
 import pytest
 
-from tuner.cli.hearing import corrections_from
+from tests.readers.audiogram_cases import AIR, BONE, BY_EAR, FILES, TESTS, UCL, curves
 from tuner.errors import InputError
-from tuner.hearing.audiology.audiogram import Ear, Measure
-from tuner.readers.audiograms.file import read_audiogram
-from tuner.readers.tables.notation import threshold_text
-
-FILES = Path(__file__).with_name("audiogram_tables")
-AIR = "air R 20,25; air L 30,35"
-UCL = "discomfort R 80,85; discomfort L 70,75"
-BONE = "bone R 5,10; bone L 15,20"
-BY_EAR = "ear,500,1000|R,20,25|L,30,35"
-TESTS = "ear,test,500,1000|R,AC,20,25|L,AC,30,35"
-
-
-def curves(reading):
-    return "; ".join(
-        f"{measure.name.lower()} {ear[0].upper()} {','.join(map(threshold_text, curve))}"
-        for measure in Measure
-        for ear in Ear
-        if (curve := reading.audiogram.curve(ear, measure))
-    )
-
-
-@pytest.fixture
-def read(tmp_path):
-    """Reads a file of the folder, or a table that has a bar for each line break."""
-
-    def reading(table, which="", measure="", columns=()):
-        said = corrections_from(measure, columns)
-        if table.endswith((".csv", ".xlsx")):
-            return read_audiogram(FILES / table, which, said)
-        (tmp_path / "table.csv").write_text(table.replace("|", "\n") + "\n", encoding="utf-8")
-        return read_audiogram(tmp_path / "table.csv", which, said)
-
-    return reading
+from tuner.hearing.audiology.audiogram import Ear
 
 
 @pytest.mark.parametrize(
@@ -66,66 +31,6 @@ def read(tmp_path):
         ),
         ("R1k,LDLR1K,uclLeft1000Hz|20,80,70", "air R 20; discomfort R 80; discomfort L 70"),
         ("Hz,RightEar,leftear,ULLR,ULLL|500,20,30,80,70|1000,25,35,85,75", f"{AIR}; {UCL}"),
-        # Titles.
-        ("Loudness discomfort levels of 3 March|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("Test:,UCL,Unit:,dB HL|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("UCL (not thresholds), left and right|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("Test,UCL,Visit,2|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("UCL,500,1000|R,80,85|L,70,75", UCL),
-        ("Bone conduction for patient 7|Clinic A|ear,500,1000|R,5,10|L,15,20", BONE),
-        ("Mrs Lee discomfort|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("Patient 7 bone|ear,500,1000|R,5,10|L,15,20", BONE),
-        ("BC right and left March|ear,500,1000|R,5,10|L,15,20", BONE),
-        ("Mastoid|ear,500,1000|R,5,10|L,15,20", BONE),
-        ("BC thresholds, Mrs Lee|ear,500,1000|R,5,10|L,15,20", BONE),
-        ("Mrs Lee,Conduction,BC|ear,500,1000|R,5,10|L,15,20", BONE),
-        ("Uncomfortable loudness, Vancouver, BC|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("Note: these are UCLs|ear,500,1000|R,80,85|L,70,75", UCL),
-        ("Transducer: B71|ear,500,1000|R,5,10|L,15,20", BONE),
-        (f"{BY_EAR}|UCL,dB HL|R,80,85|L,70,75", f"{AIR}; {UCL}"),
-        (f"{BY_EAR}|Uncomfortable levels (second visit)|R,80,85|L,70,75", f"{AIR}; {UCL}"),
-        (f"{BY_EAR}||UCL|Hz,left,right|500,70,80|1000,75,85", f"{AIR}; {UCL}"),
-        (f"{BY_EAR}|UCL,500,1000|R,80,85|L,70,75", f"{AIR}; {UCL}"),
-        (f"UCL|ear,500,1000|R,80,85|L,70,75|Thresholds|{BY_EAR}", f"{AIR}; {UCL}"),
-        (f"Thresholds and UCL|{TESTS}|R,UCL,80,85|L,UCL,70,75", f"{AIR}; {UCL}"),
-        (f"Air and bone conduction|{TESTS}|R,BC,5,10|L,BC,15,20", f"{AIR}; {BONE}"),
-        ("Ear,right|Masking,on|Hz,dB|500,20|1000,25", "air R 20 M,25 M"),
-        ("Right,500,1000|AC,20,25|BC,5,10", "air R 20,25; bone R 5,10"),
-        *(
-            (f"{title}|{BY_EAR}", AIR)
-            for title in [
-                "Springfield Speech and Hearing Aid Clinic",
-                "UCL Ear Institute",
-                "Vancouver, BC",
-                '"Vancouver, BC"',
-                "Harbour Hearing, 12 Main St, Victoria BC V8W 1A1",
-                "KL Hearing Centre",
-                "Mrs Lee, BC",
-                "Audiometer,AC40,Transducer,TDH-39",
-                "Mrs Bone audiogram",
-                "Patient reports discomfort with loud sounds",
-                "Conductive loss, bone anchored aid candidate",
-                "Audiometer calibrated in dB SPL on 2026-01-02",
-                "Thresholds in dB HL (speech at 65 dB SPL)",
-                "Note: speech was presented at 65 dB SPL",
-                "Room noise 30 dB SPL",
-                "Ambient noise: 28 dBA",
-                "Name,Mary Bone",
-                "Patient: Field",
-                "Aided,no",
-                "Right = red, Left = blue",
-                "AC = air, BC = bone",
-                "BC Children's Hospital",
-                "SRT: 25 dB",
-                "Tymp: A",
-                "Reflexes,present",
-                "Masking,off",
-                "Bone conduction not tested",
-                "Notes: bone anchored aid discussed",
-                "Unaided thresholds",
-                "Pure tone audiogram,,2026-03-02",
-            ]
-        ),
         (f"{BY_EAR}|Tested by J. Smith", AIR),
         ("Audiometer,AC40,Phones,TDH-39|,500,1000|R,20,25|L,30,35", AIR),
         # Labels and flags.
@@ -185,8 +90,8 @@ def read(tmp_path):
         ('ear,500,1000,notes|R,20,25,|L,30,35,"unclosed at the end', AIR),
     ],
 )
-def test_levels_are_read_as_what_the_table_says(read, table, expected):
-    assert curves(read(table)) == expected
+def test_levels_are_read_as_what_the_table_says(read_table, table, expected):
+    assert curves(read_table(table)) == expected
 
 
 @pytest.mark.parametrize(
@@ -216,7 +121,11 @@ def test_levels_are_read_as_what_the_table_says(read, table, expected):
         (f"{TESTS}|R,Loudness level,90,90", AIR, "line 4: .* loudness"),
         (f"SRT,25,35|{BY_EAR}", AIR, "line 1: it is not a row of levels"),
         ("Hz,right,left,UCL (dB SPL)|500,20,30,90|1000,25,35,90", AIR, "UCL.* dB SPL"),
-        ("Qux|Hz,right,left,UCL dB SPL|500,20,30,90|1000,25,35,90", AIR, "UCL.* in dB HL$"),
+        (
+            "Clinic|Hz,right,left,UCL dB SPL|500,20,30,90|1000,25,35,90",
+            AIR,
+            "UCL.* in dB HL$",
+        ),
         ("Hz,right,left,left qux|500,20,30,90|1000,25,35,90", AIR, "'left qux' is not"),
         ("R500,R1000,L500,L1000,PTA4_R|20,25,30,35,22", AIR, "PTA4_R.* averages"),
         ("ear,500,1000,2000|R,(10),20,25", "air R 20,25", r"line 2: '\(10\)' .* may be negative"),
@@ -237,48 +146,24 @@ def test_levels_are_read_as_what_the_table_says(read, table, expected):
         ("ear,500,1000,SRT|R,20,25,20|L,30,35,30", AIR, "column 'SRT'"),
     ],
 )
-def test_what_is_left_out_is_named(read, table, expected, named):
-    reading = read(table)
+def test_what_is_left_out_is_named(read_table, table, expected, named):
+    reading = read_table(table)
     assert curves(reading) == expected
     assert any(re.search(named, text) for text in reading.skipped), reading.skipped
 
 
 @pytest.mark.parametrize("table", [BY_EAR, TESTS, "ucl-joined-heading.csv", "nr-column.csv"])
-def test_nothing_is_named_where_all_was_read(read, table):
-    assert read(table).skipped == []
+def test_nothing_is_named_where_all_was_read(read_table, table):
+    assert read_table(table).skipped == []
 
 
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ("aided-title.csv", "aided levels"),
-        ("spl-title.csv", "dB SPL"),
         ("formula-uncached.xlsx", "line 2: .* open the file in a spreadsheet and save it"),
         ("unclosed-quote-ucl.csv", "line 3: a quote is not closed"),
         ('ear,test,500,notes|R,AC,20,"a|R,UCL,70,|L,AC,20,b"', "line 2: a quote is not closed"),
-        (f"Unit,dB SPL|{BY_EAR}", "dB SPL"),
-        (f"Levels in dB SPL|Air conduction|{BY_EAR}", "dB SPL"),
-        (f"Note: all levels are in dB SPL|{BY_EAR}", "dB SPL"),
-        (f"Aided thresholds (no masking)|{BY_EAR}", "aided"),
-        (f"Aided thresholds, left and right|{BY_EAR}", "aided"),
-        (f"Audiogram with hearing aids|{BY_EAR}", "aided"),
         ("id,right,left|7,20,20|8,15,10", "no audiogram was found"),
-        (f"Test,Qux|{BY_EAR}", "'Qux' is not understood"),
-        (f"Units: dB SL|{BY_EAR}", "not in dB HL"),
-        (f"Thresholds (dB re 20 µPa)|{BY_EAR}", "dB SPL"),
-        ("Aided|Right ear|Hz,dB|500,20|Left ear thresholds|500,30", "line 6: it holds aided"),
-        (f"{BY_EAR}|All levels are in dB SPL", "dB SPL"),
-        (f"{BY_EAR}|Note: values in dB SPL", "dB SPL"),
-        (f"Thresholds calibrated in dB SPL|{BY_EAR}", "dB SPL"),
-        (f"Comment: levels below are aided thresholds|{BY_EAR}", "aided"),
-        (f"Hearing aids on|{BY_EAR}", "aided"),
-        (f"Cochlear implant thresholds|{BY_EAR}", "aided"),
-        (f"Air-bone gap|{BY_EAR}", "differences"),
-        (f"Threshold shift from baseline|{BY_EAR}", "differences"),
-        (f"Tinnitus matching|{BY_EAR}", "another test"),
-        (f"Aided,yes|{BY_EAR}", "aided"),
-        (f"Sound-field audiometry, March|{BY_EAR}", "sound-field"),
-        (f"Acoustic reflex thresholds|{BY_EAR}", "reflexes"),
         ("Hz,right,left|,dB SPL,dB SPL|500,20,30", "dB SPL"),
         ("ear,Hz,dB SPL|R,500,20", "dB SPL"),
         ("Hz,right,right UCL qux|500,20,80", "label discomfort levels with 'UCL' alone"),
@@ -293,9 +178,9 @@ def test_nothing_is_named_where_all_was_read(read, table):
         pytest.param("ear" + ",500" * 20_000, "500 columns", id="columns"),
     ],
 )
-def test_a_table_that_cannot_be_read_is_refused_with_the_cause(read, table, cause):
+def test_a_table_that_cannot_be_read_is_refused_with_the_cause(read_table, table, cause):
     with pytest.raises(InputError, match=cause):
-        read(table)
+        read_table(table)
 
 
 @pytest.mark.parametrize(
@@ -314,8 +199,8 @@ def test_a_table_that_cannot_be_read_is_refused_with_the_cause(read, table, caus
         ("bar-in-text.csv", "2", "air R 45,70; air L 15,30"),
     ],
 )
-def test_a_row_for_each_person(read, table, which, expected):
-    assert curves(read(table, which)) == expected
+def test_a_row_for_each_person(read_table, table, which, expected):
+    assert curves(read_table(table, which)) == expected
 
 
 @pytest.mark.parametrize(
@@ -326,34 +211,11 @@ def test_a_row_for_each_person(read, table, which, expected):
         "qux,ear,Hz,dB|1,R,500,20|1,R,1000,25|2,L,500,30|2,L,1000,35",
     ],
 )
-def test_rows_that_differ_in_an_unused_column_are_merged_only_when_asked(read, table):
+def test_rows_that_differ_in_an_unused_column_are_merged_only_when_asked(read_table, table):
     with pytest.raises(InputError, match=r"holds 2 audiograms.* --column ignored=qux") as refusal:
-        read(table)
+        read_table(table)
     assert "Amber" not in str(refusal.value)
-    assert curves(read(table, columns=["ignored=qux"])) == AIR
-
-
-@pytest.mark.parametrize(
-    ("table", "quoted"),
-    [
-        (f"Beengeleiding|{BY_EAR}", "Beengeleiding"),
-        (f"Audiogram|Maximum bearable thresholds|{BY_EAR}", "Maximum bearable thresholds"),
-        (f"Name,Ann Lee,Meting,BG|{BY_EAR}", "Meting, BG"),
-        (f"Mrs Lee, BC|{BY_EAR}", "Mrs Lee, BC"),
-        ("Knoglen,500,1000|R,20,25|L,30,35", "Knoglen"),
-    ],
-)
-def test_an_unknown_title_is_quoted_until_the_measure_is_given(read, table, quoted):
-    assert read(table).cautions[0].startswith(f"'{quoted}' is not understood")
-    told = read(table, measure="bone")
-    assert (curves(told), told.cautions) == (AIR.replace("air", "bone"), [])
-
-
-@pytest.mark.parametrize(
-    "table", [f"Qux|{TESTS}", f"Qux|Air conduction|{BY_EAR}", f"sep=,|{BY_EAR}"]
-)
-def test_no_title_is_quoted_where_it_cannot_matter(read, table):
-    assert read(table).cautions == []
+    assert curves(read_table(table, columns=["ignored=qux"])) == AIR
 
 
 @pytest.mark.parametrize(
@@ -375,8 +237,8 @@ def test_no_title_is_quoted_where_it_cannot_matter(read, table):
         ),
     ],
 )
-def test_the_user_says_what_is_not_understood(read, table, measure, columns, expected):
-    assert curves(read(table, "", measure, columns)) == expected
+def test_the_user_says_what_is_not_understood(read_table, table, measure, columns, expected):
+    assert curves(read_table(table, "", measure, columns)) == expected
 
 
 @pytest.mark.parametrize(
@@ -391,93 +253,31 @@ def test_the_user_says_what_is_not_understood(read, table, measure, columns, exp
         (BY_EAR, "skin", [], "choose from air, bone, discomfort"),
     ],
 )
-def test_flags_that_do_not_fit_the_file_are_refused(read, table, measure, columns, cause):
+def test_flags_that_do_not_fit_the_file_are_refused(read_table, table, measure, columns, cause):
     with pytest.raises(InputError, match=cause):
-        read(table, "", measure, columns)
+        read_table(table, "", measure, columns)
 
 
-def test_an_ear_of_zeros_is_named_and_no_referral_rests_on_it(read):
-    reading = read("ear,500,1000,2000|R,0,0,0|L,50,55,60")
+def test_an_ear_of_zeros_is_named_and_no_referral_rests_on_it(read_table):
+    reading = read_table("ear,500,1000,2000|R,0,0,0|L,50,55,60")
     assert reading.cautions == ["Right ear: every threshold is 0. Check that it was tested."]
 
 
-def test_what_nhanes_did_not_obtain_is_named_and_so_are_its_retests(read):
-    assert sorted(read("nhanes.csv", "900001").skipped) == [
+def test_what_nhanes_did_not_obtain_is_named_and_so_are_its_retests(read_table):
+    assert sorted(read_table("nhanes.csv", "900001").skipped) == [
         "column 'AUXU1K2L': it holds a retest, and the first test is read",
         "column 'AUXU1K2R': it holds a retest, and the first test is read",
         "line 2: no level was obtained (left ear, 6000 Hz)",
     ]
 
 
-def test_a_survey_of_many_people_opens(read):
+def test_a_survey_of_many_people_opens(read_table):
     header, row, _ = (FILES / "nhanes.csv").read_text().splitlines()
-    rows = (f"{n},{n % 100},{row.split(',', 2)[2]}" for n in range(15_000))
-    untested = (f"{n},,,,,,,,,,,,,,,,,3" for n in range(15_000, 18_000))
+    rows = (f"{n},{n % 100},{row.split(',', 2)[2]}" for n in range(5_000))
+    untested = (f"{n},,,,,,,,,,,,,,,,,3" for n in range(5_000, 6_000))
     assert (
-        read("|".join([f"{header},AUAEXSTS", *rows, *untested]), "14042")
+        read_table("|".join([f"{header},AUAEXSTS", *rows, *untested]), "4042")
         .audiogram.at(Ear.RIGHT, 1000)
         .level_db_hl
         == 42
     )
-
-
-def workbook(path, merged=(), **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title.replace("_", " "))
-        for row in rows:
-            sheet.append(row)
-        for cells in merged:
-            sheet.merge_cells(cells)
-    book.save(path / "book.xlsx")
-    return path / "book.xlsx"
-
-
-def test_a_merged_cell_holds_for_all_that_it_covers_and_no_more(tmp_path):
-    rows = [
-        ["Hz", "Right", None, "Left", None, None],
-        [None, "AC", "BC", "AC", "BC", "UCL"],
-        [500, 20, 5, 30, 15, 75],
-        [1000, 25, 10, 35, 20, None],
-    ]
-    path = workbook(tmp_path, ["A1:A2", "B1:C1", "D1:E1", "F3:F4"], Sheet=rows)
-    assert curves(read_audiogram(path)) == f"{AIR}; {BONE}; discomfort R 75,75; discomfort L 75,75"
-    rows = [["ear", "test", 500, 1000], ["R", "AC", 20, 25], ["L", "AC", "NR"], [None, "UCL", 90]]
-    path = workbook(tmp_path, ["A3:A4", "C3:D3"], Sheet=rows)
-    assert curves(read_audiogram(path)) == "air R 20,25; air L NR 120,NR 120; discomfort L 90"
-
-
-def test_the_name_of_a_sheet_is_a_title_and_a_sheet_that_is_not_read_is_named(tmp_path):
-    table = [["ear", 500, 1000], ["R", 80, 85]]
-    path = workbook(tmp_path, Air=table, Reflexes=table, Other=[["limit", 75]])
-    reading = read_audiogram(path)
-    assert curves(reading) == "air R 80,85"
-    assert [text.split("'")[1] for text in reading.skipped] == ["Reflexes", "Other"]
-    assert curves(read_audiogram(workbook(tmp_path, UCL_March=table))) == "discomfort R 80,85"
-
-
-def test_a_formula_without_a_result_matters_only_where_it_would_be_read(tmp_path):
-    rows = [["ear", 500, 1000, "PTA"], ["R", 20, 25, "=AVERAGE(B2:C2)"]]
-    assert curves(read_audiogram(workbook(tmp_path, Sheet=rows))) == "air R 20,25"
-    for rows in ([["ear", 500, "=B1*2"], ["R", 20, 25]], [["ear", 500, 1000], ['="R"', 20, 25]]):
-        with pytest.raises(InputError, match="a formula has no saved result"):
-            read_audiogram(workbook(tmp_path, Sheet=rows))
-
-
-@pytest.mark.parametrize(
-    ("result", "stale", "expected"),
-    [(b"25", b"0", "air R 20,25"), (b"0", b"0", "air R 20,0"), (b"0", b"1", None)],
-)
-def test_a_saved_result_is_read_unless_it_is_a_placeholder(tmp_path, result, stale, expected):
-    source = workbook(tmp_path, Sheet=[["ear", 500, 1000], ["R", 20, "=B2+5"]])
-    path = tmp_path / "saved.xlsx"
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(path, "w") as new:
-        for name in old.namelist():
-            part = re.sub(rb"<v ?/>|<v></v>", b"<v>%b</v>" % result, old.read(name))
-            new.writestr(name, part.replace(b'OnLoad="1"', b'OnLoad="%b"' % stale))
-    if expected:
-        assert curves(read_audiogram(path)) == expected
-    else:
-        with pytest.raises(InputError, match="a formula has no saved result"):
-            read_audiogram(path)

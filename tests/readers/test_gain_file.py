@@ -3,10 +3,9 @@ import pytest
 
 from tuner.errors import InputError
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.audiology.present_gains import Cell, completed
+from tuner.hearing.audiology.present_gains import completed
 from tuner.hearing.audiology.quantities import Quantity
 from tuner.readers.gains.file import read_gains
-from tuner.readers.gains.pasted import pasted_gains
 
 # From 10 dB at 500 Hz to 30 dB at 2 kHz is 10 dB an octave, and 1.5 kHz is 0.585 above 1 kHz.
 SOFT_DB = [10, 10, 20, 25.85, 30, 30, 30, 30, 30]
@@ -71,30 +70,6 @@ def test_tuners_own_table_gives_the_override_or_else_the_result(read, last, expe
 def test_doubtful_gains_are_refused_with_their_place_and_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
-
-
-def test_bare_numbers_are_pasted_from_the_corner():
-    corner = Cell(Ear.RIGHT, 80, 6000)
-    assert pasted_gains("1,5\t\r\n3\t4\r\n", corner).changes == {
-        corner: 1.5,
-        (Ear.RIGHT, 80, 8000): None,
-        (Ear.LEFT, 50, 6000): 3,
-        (Ear.LEFT, 50, 8000): 4,
-    }
-    with pytest.raises(InputError, match="do not fit"):
-        pasted_gains("1\t2\t3", corner)
-
-
-def test_a_pasted_table_goes_where_its_headings_say():
-    pasted = pasted_gains("\t500\t2000\n65\t10\t30\n", Cell(Ear.LEFT, 80, 8000)).changes
-    assert {cell.ear for cell in pasted} == {Ear.LEFT}
-    assert {cell[1:]: db for cell, db in pasted.items() if db} == {(65, 500): 10, (65, 2000): 30}
-
-
-@pytest.mark.parametrize("text", ["50\t5\t20\n65\t2\t15\n", "65\t2\t15"])
-def test_pasted_input_levels_are_not_taken_for_gains(text):
-    with pytest.raises(InputError, match="looks like input levels"):
-        pasted_gains(text, Cell(Ear.RIGHT, 50, 250))
 
 
 TWO_ROWS = "{}\ninput,250,1000\n50,5,20\n{}\n65,2,15\n"
@@ -244,23 +219,12 @@ def test_real_ear_values_are_converted_and_the_assumption_is_given(given, text, 
     assert assumed in caution
 
 
-def test_the_chosen_quantity_applies_only_where_none_is_named():
-    corner, chosen = Cell(Ear.RIGHT, 80, 250), Quantity.AIDED_RESPONSE
-    assert pasted_gains("81.9", corner, chosen).gains_db == {corner: 10}
-    assert pasted_gains("REIG\t250\t500\n80\t10\t12", corner, chosen).gains_db[corner] == 10
-
-
 def test_targets_are_read_with_a_caution_and_give_way_to_measurements(given):
     targets = "Target gain\near,input,500,2000\nR,50,10,30\n"
     assert "targets (line 3" in given(targets).cautions[0]
     both = given(f"{targets}Measured\nR,65,5,20\n")
     assert (list(both.gains_db.values()), both.cautions) == ([5, 20], [])
     assert both.skipped == ["line 3: it is a target"]
-
-
-def test_a_pasted_row_off_the_grid_stays_one_row():
-    pasted = pasted_gains("\t750\t2000\n65\t10\t30\n", Cell(Ear.LEFT, 50, 250))
-    assert {cell.input_db_spl for cell in pasted.gains_db} == {65}
 
 
 def curve(gains_db, ear, level):
@@ -350,12 +314,6 @@ def test_a_gain_far_from_both_neighbours_is_named_and_not_used(given):
     assert "1000 Hz: a gain of 75 dB" in read.skipped[0]
 
 
-def test_pasted_rows_of_two_people_are_not_merged():
-    text = "who\tear\tinput\t500\t1000\nAmber\tR\t65\t6\t14\nBirch\tL\t65\t12\t27"
-    with pytest.raises(InputError, match="'who Amber' and 'who Birch'"):
-        pasted_gains(text, Cell(Ear.RIGHT, 50, 250))
-
-
 def test_sheets_are_merged_only_if_their_names_are_understood(tmp_path):
     def book_of(*titles):
         book = openpyxl.Workbook()
@@ -412,9 +370,10 @@ def test_a_curve_of_zeros_is_named_unless_compression_explains_it(given, rows, k
     assert ["all zeros" in note for note in read.skipped] == [True] * (kept == 2)
 
 
-def test_levels_in_db_spl_are_not_taken_for_gains_by_default(given):
-    text = "ear,input,250,4000\nR,65,66.9,74.3\n"
-    with pytest.raises(InputError, match="may be levels in dB SPL"):
+def test_numbers_that_may_be_gains_or_levels_are_refused_until_that_is_said(given):
+    text = "ear,input,250,4000\nR,65,50.9,50.3\n"
+    with pytest.raises(InputError, match=r"may be levels in dB SPL.*--quantity"):
         given(text)
-    assert list(given(text, "", Quantity.AIDED_RESPONSE).gains_db.values()) == [10, 20]
-    assert "dB SPL" in given("ear,input,250,4000\nR,65,45,52\n").cautions[0]
+    assert list(given(text, "", Quantity.AIDED_RESPONSE).gains_db.values()) == [-6, -4]
+    for told in (given(text, "", Quantity.INSERTION_GAIN), given(f"REIG\n{text}")):
+        assert (list(told.gains_db.values()), told.cautions) == ([50.9, 50.3], [])

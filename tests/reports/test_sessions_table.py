@@ -50,7 +50,7 @@ def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
     settings = np.array([[[option[name] for name in names] for option in pair] for pair in played])
     assert np.array_equal(table.people["Total"].options[..., ::2], settings)
     assert np.allclose(table.people["Total"].options[..., 1::2], settings**2, rtol=1e-9)
-    assert "Simulated listeners among the people: 10" in table.layout
+    assert table.account.is_simulated
     assert "\n=" not in (tmp_path / "all.csv").read_text("utf-8")
 
 
@@ -172,7 +172,7 @@ def test_by_default_only_those_who_consent_are_written_and_nothing_leads_to_them
     assert len({row["session"] for row in rows}) == 3
     subjects = [row["subject"] for row in rows]
     assert subjects == sorted(subjects)
-    assert list(ChoiceTable.read(path).people) == sorted(set(subjects))
+    assert [(code, "real") in people for code in ChoiceTable.read(path).people] == [True]
     day = f"{finished_record.session.started.at:%Y-%m-%d}"
     clues = [*store.codes(), *(each.session for each in store.summaries()), "Jones", day]
     assert [clue for clue in clues if clue in path.read_text("utf-8")] == []

@@ -98,10 +98,10 @@ class _Wanted:
                 raise InputError(f"{path}: its folder does not exist: choose another place")
 
     def deliver(self, fitted: "Fitted[Answers]", asked: "Answers | None") -> None:
-        from tuner.cli.fit_summary import print_summary
+        from tuner.cli.fit_summary import left_out, print_summary
         from tuner.research.fitting.figure import weights_figure
 
-        for note in asked.account.notes if asked else ():
+        for note in [*left_out(asked.left_out), *asked.account.notes] if asked else ():
             typer.echo(f"{self.new}: {note}", err=True)
         held_out = fitted.held_out(asked) if asked else None
         if asked and not (held_out or self.output):
@@ -112,7 +112,7 @@ class _Wanted:
             write_bytes(self.people, _people_csv(fitted.by_person()))
         if self.figure:
             file_format = self.figure.suffix[1:].lower()
-            write_bytes(self.figure, weights_figure(fitted.estimates, fitted.effect, file_format))
+            write_bytes(self.figure, weights_figure(fitted, file_format))
         if self.as_json:
             print_json({**fitted.summary(), **({"held_out": held_out} if held_out else {})})
         else:

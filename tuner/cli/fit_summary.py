@@ -12,7 +12,7 @@ from tuner.research.fitting.fitted import Answers, Fitted, HeldOut, Summary
 
 def print_summary(fitted: Fitted[Answers], held_out: HeldOut | None) -> None:
     summary = fitted.summary()
-    opening = [fitted.table.layout, *_counts(summary, fitted.answer), *_quality(summary, held_out)]
+    opening = [fitted.table.layout, *_counts(summary, fitted), *_quality(summary, held_out)]
     typer.echo("\n".join(opening))
     _print_weights(summary, fitted.effect)
     if summary["notes"]:
@@ -33,10 +33,12 @@ def _print_weights(summary: Summary, effect: str) -> None:
         )
 
 
-def _counts(summary: Summary, answer: str) -> Iterator[str]:
+def _counts(summary: Summary, fitted: Fitted[Answers]) -> Iterator[str]:
     people = "1 person" if summary["people"] == 1 else f"{summary['people']} people"
+    if fitted.table.account.is_simulated:
+        people = counted(summary["people"], "simulated listener")
     ties = f", {counted(summary['ties'], 'tie')}" if summary.get("ties") else ""
-    yield f"{people}, {counted(summary['trials'], answer)}{ties}."
+    yield f"{people}, {counted(summary['trials'], fitted.answer)}{ties}."
     yield from left_out(summary["left_out"])
     if summary["unused"]:
         yield f"Not used as features: {', '.join(summary['unused'])}."

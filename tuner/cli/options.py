@@ -32,7 +32,7 @@ Columns = Annotated[
     typer.Option(
         metavar="ROLE=HEADING",
         help="As in subject=observer. The roles are subject, trial, option, chosen, rating, "
-        "condition, first, second, count, ignored, codes and scale.",
+        "condition, first, second, count, ignored, codes, scale and goal.",
     ),
 ]
 Types = Annotated[str, typer.Option(metavar="N|auto", help="The number of listener types.")]

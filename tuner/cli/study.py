@@ -58,7 +58,7 @@ def choice_study(
         raise InputError("--folds 1 leaves nobody to learn from: give 2 or more, or 0")
     if file:
         table = ChoiceTable.read(file, listed(features), named_columns(column))
-        people, source = list(table.people.values()), file.name
+        people, source = list(table.people.values()), _source(file, table)
         _say_how_read(table, ties=count_ties(people))
     else:
         people, source = simulated.simulated_people(seed), simulated.SOURCE
@@ -91,13 +91,14 @@ def multitask(
     from tuner.research.ratings.model import Ratings
     from tuner.research.studies import multitask
 
-    rated = None
+    rated, source = None, ""
     if file:
         known = RatingTable.read(file, listed(features), named_columns(column))
         _say_how_read(known)
         values = Scaling.of(known.values).applied(known.values)
         rated = Ratings(values, known.ratings, known.places_among(known.people))
-    _publish(lambda: multitask.run(rated, file.name if file else "", seed), output)
+        source = _source(file, known)
+    _publish(lambda: multitask.run(rated, source, seed), output)
 
 
 @app.command()
@@ -129,6 +130,10 @@ def tuning(
 
     names = _criteria(criteria) or list(CRITERIA)
     _publish(lambda: tuning.run(names, listeners=listeners, answers=answers, seed=seed), output)
+
+
+def _source(file: Path, table: "Responses") -> str:
+    return file.name + " (simulated listeners)" * table.account.is_simulated
 
 
 def _say_how_read(table: "Responses", ties: int = 0) -> None:

@@ -57,10 +57,10 @@ def reading_db(gain_db: float, cell: Cell, quantity: Quantity) -> float:
     return round(gain_db + quantity.unaided_db(cell.input_db_spl, cell.frequency_hz), 2)
 
 
-def resembles_a_response(gains_db: Mapping[Cell, float], over_db: float = _RARE_GAIN_DB) -> bool:
+def resembles_a_response(gains_db: Mapping[Cell, float]) -> bool:
     """Say whether an ear's gains are possible, but so high that they may be levels in dB SPL."""
     by_ear = ([db for cell, db in gains_db.items() if cell.ear is ear] for ear in Ear)
-    return any(np.median(each) > over_db for each in by_ear if each)
+    return any(np.median(each) > _RARE_GAIN_DB for each in by_ear if each)
 
 
 def spikes(gains_db: Mapping[Cell, float]) -> list[Cell]:

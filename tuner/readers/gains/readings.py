@@ -25,8 +25,6 @@ from tuner.readers.tables.rows import check_calculated, number, tidy
 
 _TARGET = "target "
 _STEEPEST_COMPRESSION_DB = 15
-_SURELY_A_RESPONSE_DB = 55
-"""Even a profound loss is prescribed less than this at most frequencies."""
 
 
 class Reading(NamedTuple):
@@ -111,12 +109,10 @@ def checked(
         )
     cautions = [quantity.assumption for quantity in read_as if quantity.assumption]
     if None in stated and not chosen and resembles_a_response(gains_db):
-        doubt = "The gains are so high that they may be levels in dB SPL"
-        if resembles_a_response(gains_db, _SURELY_A_RESPONSE_DB):
-            raise InputError(
-                f"{doubt}: give the file a title such as REAR or REIG, or use --quantity"
-            )
-        cautions.append(f"{doubt}. If so, give the file the title REAR.")
+        raise InputError(
+            "The gains are so high that they may be levels in dB SPL: give the file the title "
+            "REAR or REIG, or use --quantity"
+        )
     if used is targets:
         cautions.append(f"These are targets ({used[0].place}), and the aid may give less.")
     if others := sorted({cell.input_db_spl for cell in gains_db} - {*INPUT_LEVELS_DB_SPL}):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tuner.arrays import Floats, Integers
 from tuner.inference.trials import Trials
 from tuner.readers.observations.answers import NO_PREFERENCE, side_named
-from tuner.readers.observations.layout import Layout, Presented
+from tuner.readers.observations.layout import VALUE_ROLES, Layout, Presented
 from tuner.readers.observations.long import looks_long, present_long, propose_long
 from tuner.readers.observations.responses import Responses
 from tuner.readers.observations.sifting import Account
@@ -21,7 +21,7 @@ from tuner.readers.observations.wide import find_options, present_wide, propose_
 
 class ChoiceTable(Responses):
     PLAIN = ("subject", "trial", "chosen")
-    ROLES = (*PLAIN, "option", "condition", "first", "second", "count", "ignored", "codes", "scale")
+    ROLES = (*PLAIN, "option", "condition", "first", "second", "count", "ignored", *VALUE_ROLES)
     UNANSWERED = "trials with no answer"
 
     @classmethod

@@ -11,8 +11,8 @@ from tuner.readers.observations.table import MISSING, Attributes, Observations
 from tuner.readers.tables.headers import key
 from tuner.readers.tables.rows import number
 
-VALUE_ROLES = ("codes", "scale")
-"""These roles name no heading. They say what the answers mean."""
+VALUE_ROLES = ("codes", "scale", "goal")
+"""These roles name no heading. They say what the answers mean, or which of them to take."""
 OWN = "condition"
 """This is the attribute of a heading that is only an option's label, such as ``left``."""
 NO_ANSWER = MISSING | {"none", "[]", "timeout", "time-out", "time out", "timed out", "missing"}

@@ -16,6 +16,7 @@ from tuner.errors import InputError, naming
 from tuner.readers.observations.checks import check_unmerged
 from tuner.readers.observations.features import Features, default_features
 from tuner.readers.observations.headings import is_lab_table, is_usual
+from tuner.readers.observations.lab import check_one_goal, of_goals, of_one_kind
 from tuner.readers.observations.layout import VALUE_ROLES, Layout, Presented
 from tuner.readers.observations.matrix import listed_matrix
 from tuner.readers.observations.sifting import NOT_TRIALS, Account, subheadings, totals
@@ -90,6 +91,9 @@ class Responses(ABC):
             whole, roles = listed_matrix(whole, given, account)
         layout = Layout(_among(whole, roles, strict=not like), all(map(whole.has, cls.PLAIN)))
         table = account.sift(whole, subheadings(whole), "rows of headings")
+        if not like or table.has("goal"):
+            table = of_goals(table, layout, account)
+        table = of_one_kind(table, account)
         layout = _with_people(table, layout, like.subjects if like else [], account)
         if not is_lab_table(table.headings):
             table = account.sift(table, totals(table, layout.people(table)), "total rows")
@@ -114,7 +118,10 @@ class Responses(ABC):
         if "subject" in layout.roles or not is_pooled:
             kept.table.labels(subject := layout.need(table, "subject"))
             check_unmerged(table, unused, "subject", subject, layout.people(table))
-        return cls(whole, given, layout, coding, kept, coding.values(kept.table), unused, account)
+        values = coding.values(kept.table)
+        if not like:
+            check_one_goal(kept.table, layout, coding, values)
+        return cls(whole, given, layout, coding, kept, values, unused, account)
 
     @classmethod
     @abstractmethod
@@ -130,14 +137,8 @@ class Responses(ABC):
         parts = [f"the {word} in {roles[role]}" for role, word in _WORDS.items() if role in roles]
         if headings:
             return f"Each row compares {listing(headings)}; it has {in_words(parts)}."
-        if "rating" in roles:
-            return f"Each row is a rating, with {in_words(parts)}{self.coding.sentence}"
-        simulated = ""
-        if is_lab_table(self.source.headings):
-            rows = zip(self.subjects, self.presented.table.cells("listener"), strict=True)
-            count = len({subject for subject, listener in rows if listener == "simulated"})
-            simulated = f" Simulated listeners among the people: {count}." * bool(count)
-        return f"Each row is an option, with {in_words(parts)}{self.coding.sentence}{simulated}"
+        row = "a rating" if "rating" in roles else "an option"
+        return f"Each row is {row}, with {in_words(parts)}{self.coding.sentence}"
 
     @cached_property
     def subjects(self) -> list[str]:

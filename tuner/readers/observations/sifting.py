@@ -29,6 +29,7 @@ class Account:
 
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    is_simulated: bool = False
 
     def sift(self, table: Observations, unwanted: Iterable[bool], reason: str) -> Observations:
         kept = table.take(np.flatnonzero(~np.fromiter(unwanted, bool)))

@@ -5,13 +5,15 @@ import io
 import numpy as np
 from matplotlib.figure import Figure
 
-from tuner.research.fitting.estimates import Estimates
+from tuner.research.fitting.fitted import Answers, Fitted
 
 _MOST_DOTS = 500
 
 
-def weights_figure(estimates: Estimates, effect: str, file_format: str) -> bytes:
+def weights_figure(fitted: Fitted[Answers], file_format: str) -> bytes:
     """Draws each mean with its interval, over a dot for each person in their type's colour."""
+    estimates, effect = fitted.estimates, fitted.effect
+    who = "Simulated listeners" if fitted.table.account.is_simulated else "People"
     count, rng = len(estimates.features), np.random.default_rng(0)
     figure = Figure(figsize=(7, 1.6 + 0.36 * count), layout="constrained")
     axes = figure.subplots()
@@ -21,7 +23,7 @@ def weights_figure(estimates: Estimates, effect: str, file_format: str) -> bytes
     for index in np.unique(types):
         weights = estimates.personal_weights[shown[types == index]]
         rows = np.arange(count) + rng.uniform(-0.28, 0.28, (len(weights), 1))
-        label = f"People of type {index + 1}" if len(estimates.types) > 1 else "People"
+        label = f"{who} of type {index + 1}" if len(estimates.types) > 1 else who
         axes.scatter(weights, rows, s=12, alpha=0.45, linewidths=0, label=label)
     means, highs = (
         np.array([each[key] for each in estimates.weights.values()], dtype=float)

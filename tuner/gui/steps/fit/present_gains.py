@@ -7,7 +7,7 @@ from typing import get_args
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 
 from tuner.errors import InputError
 from tuner.gui.common.dialogs import Files
@@ -43,7 +43,7 @@ _WANTED = (
 )
 _NEAR = 2 ** (1 / 12)
 """An analyser's frequencies lie within this ratio of the table's."""
-_VERY_HIGH = "These gains are very high. If the numbers are in dB SPL, choose aided response."
+_VERY_HIGH = "Few aids give this much gain. If the numbers are in dB SPL, choose aided response."
 _OUTDATED = (
     "An ear’s thresholds have changed, so its targets are not drawn. Enter new ones, or use these "
     "if they still hold."
@@ -71,6 +71,7 @@ class _GainsDialog(QDialog):
         )
         self.assumption = Notice("")
         self.notice, self.doubt = Notice(), Notice()
+        self.are_gains = QCheckBox("They really are gains", visible=False)
         self._opener = GainsOpener(
             self, current, self.notice, self._fill, self._take_audiogram, are_targets
         )
@@ -90,7 +91,7 @@ class _GainsDialog(QDialog):
             self._choices,
             self.assumption,
             self.notice,
-            self.doubt,
+            row((self.doubt, 1), self.are_gains),
             self._table,
             Label(
                 _AS_GIVEN if are_targets else _BLANKS.format(hearing.present_ratio),
@@ -116,9 +117,13 @@ class _GainsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._table.changed.connect(self._remark)
         self._table.paste_asked.connect(self._paste)
+        self.are_gains.toggled.connect(self._remark)
 
     def _remark(self) -> None:
-        self.doubt.say(_VERY_HIGH if self._table.look_like_levels else "")
+        is_in_doubt = self._table.look_like_levels
+        self.doubt.say(_VERY_HIGH * is_in_doubt)
+        self.are_gains.setVisible(is_in_doubt)
+        self.use.setEnabled(self.are_gains.isChecked() or not is_in_doubt)
         self.assumption.say(self._table.quantity.assumption)
 
     def _paste(self) -> None:
@@ -126,6 +131,7 @@ class _GainsDialog(QDialog):
             text = QGuiApplication.clipboard().text()
             paste = pasted_gains(text, self._table.selected, self._table.quantity)
             self._table.fill(paste.changes, paste.names_quantity)
+            self.are_gains.setChecked(False)
             left_out = [f"Left out: {'; '.join(paste.skipped)}."] if paste.skipped else []
             if remarks := [*paste.cautions, *left_out]:
                 self.notice.say(" ".join(remarks))
@@ -137,6 +143,7 @@ class _GainsDialog(QDialog):
                 self._opener.load(path, self._table.quantity, replaces=not self._table.is_empty)
 
     def _fill(self, read: ImportedGains) -> None:
+        self.are_gains.setChecked(False)
         with self.notice.catching():
             self._table.fill(
                 dict.fromkeys(CELLS) | self._in_cells(read.gains_db), read.names_quantity
@@ -266,9 +273,11 @@ class GainCells(QWidget):
 
     @property
     def look_like_levels(self) -> bool:
-        """Say whether numbers that were entered as gains are high enough to be in dB SPL."""
+        """Say whether the rows that were entered as gains are high enough to be in dB SPL."""
         with suppress(InputError):
-            unsure_db = {c: db for c, db in self.gains_db().items() if c not in self._known_db}
+            gains_db = self.gains_db()
+            rows = {cell[:2] for cell in gains_db if cell not in self._known_db}
+            unsure_db = {cell: db for cell, db in gains_db.items() if cell[:2] in rows}
             return self.quantity is not Quantity.AIDED_RESPONSE and resembles_a_response(unsure_db)
         return False
 

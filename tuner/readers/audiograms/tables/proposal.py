@@ -10,6 +10,7 @@ from tuner.hearing.audiology.audiogram import Measure
 from tuner.readers.audiograms.tables import vocabulary
 from tuner.readers.audiograms.tables.columns import columns_of
 from tuner.readers.audiograms.tables.headers import HeaderSearch, has_levels, is_keyed
+from tuner.readers.audiograms.tables.paperwork import is_paperwork
 from tuner.readers.audiograms.tables.titles import IN_SPL, is_personal, title_meaning
 from tuner.readers.audiograms.tables.vocabulary import (
     ORDINARY,
@@ -40,7 +41,7 @@ def propose(grid: Grid, corrections: Corrections) -> list[MappedSection]:
 def _mapped(of_sheet: list[Section], corrections: Corrections) -> Iterator[MappedSection]:
     """Go down a sheet. Each run of titles holds for the levels below it, up to the next run."""
     sheet = of_sheet[0].sheet
-    base = title_meaning([sheet])
+    base = _opening(title_meaning([sheet]))
     base = replace(base, unknown="") if _DEFAULT_SHEET.fullmatch(sheet) else base
     in_force: Meaning | None = None
     run: list[tuple[Row, Meaning]] = []
@@ -62,12 +63,21 @@ def _mapped(of_sheet: list[Section], corrections: Corrections) -> Iterator[Mappe
                 names_ear = any(not is_blank(row[index]) for index in ears)
                 wider = combined(corner, in_force)
                 meaning = _settled(meaning, wider, corrections.measure, names_ear, is_open)
+            elif not in_force:
+                meaning = _opening(meaning)
             meaning = table.rows[row.line] = corrections.row(sheet, row, meaning)
             if meaning.role is Role.TITLE:
                 run.append((row, meaning))
             elif meaning.role is Role.HEADER:
                 corner = combined(corner, meaning)
         yield table
+
+
+def _opening(title: Meaning) -> Meaning:
+    """A name or a date is harmless above all levels. Lower down, it may begin another audiogram."""
+    return (
+        replace(title, unknown="") if is_paperwork(title.unknown) and not title.left_out else title
+    )
 
 
 def _after(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tuner.hearing.audiology.audiogram import Measure
 from tuner.readers.audiograms.tables import vocabulary
+from tuner.readers.audiograms.tables.paperwork import is_paperwork
 from tuner.readers.audiograms.tables.vocabulary import (
     NO,
     YES,
@@ -52,9 +53,18 @@ def title_meaning(cells: list[str]) -> Meaning:
     if not is_plain(" ".join(affirmed)) and not any(map(_is_test_key, kept)):
         affirmed = list(map(_without_everyday_uses, affirmed))
     meaning = _free_text_meaning(" ".join(affirmed))
-    said = [part for part in kept if terms(part) - _ASIDES]
-    is_settled = meaning.measure or meaning.left_out or all(map(is_understood, said))
-    return replace(meaning, role=Role.TITLE, unknown="" if is_settled else ", ".join(said))
+    said = [_without_other_levels(part) for part in kept if terms(part) - _ASIDES]
+    unknown = "" if meaning.left_out or all(map(_is_clear, said)) else ", ".join(said)
+    # Aided levels and discomfort are also measured by air, so that word alone settles nothing.
+    if unknown and meaning.measure == Measure.AIR and not is_paperwork(unknown):
+        meaning = replace(meaning, measure="")
+    return replace(meaning, role=Role.TITLE, unknown="" if meaning.measure else unknown)
+
+
+def _is_clear(part: str) -> bool:
+    """A word such as ``speech`` or ``loudness`` may be said in passing, or may name the test."""
+    is_denied = is_plain(part) and terms(part) & _NEGATIONS
+    return bool(is_denied) or (is_understood(part) and not meaning_in(part).left_out)
 
 
 def is_personal(key: str) -> bool:
@@ -78,6 +88,8 @@ def _names_test(value: str) -> bool:
 def _is_finding(key: str, value: str) -> bool:
     """Tell whether a pair such as ``Aided: no`` or ``SRT: 25`` is a finding, not a title."""
     if value.lower() in NO | {"present", "absent", "normal"} or terms(value) == {"untested"}:
+        return True
+    if meaning_in(key).left_out and re.fullmatch("[ABC][sd]?", value):  # A tympanogram has a type.
         return True
     return is_plain(key) and bool(re.fullmatch(r"(?i)\d\d?[05]|\d+ ?db.*", value))
 

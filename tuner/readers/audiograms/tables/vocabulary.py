@@ -18,15 +18,15 @@ from tuner.readers.tables.notation import (
 )
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 MEASURES = {
-    **dict.fromkeys(_set("ac air luftleitung aérienne"), Measure.AIR),
-    **dict.fromkeys(_set("bc bone mastoid kl knochenleitung osseuse ósea"), Measure.BONE),
+    **dict.fromkeys(word_set("ac air luftleitung aérienne"), Measure.AIR),
+    **dict.fromkeys(word_set("bc bone mastoid kl knochenleitung osseuse ósea"), Measure.BONE),
     **dict.fromkeys(
-        _set("ucl ucls ull ulls ldl ldls uncomfortable discomfort inconfort unbehaglichkeit"),
+        word_set("ucl ucls ull ulls ldl ldls uncomfortable discomfort inconfort unbehaglichkeit"),
         Measure.DISCOMFORT,
     ),
 }
@@ -65,36 +65,40 @@ For example, ``Speech and Hearing Clinic`` does not announce a speech test.
 """
 
 EAR = EAR_HEADINGS | {"earside", "ears", "oído", "oido"}
-LEVEL = _set(
+LEVEL = word_set(
     "threshold thresholds thr thresh level levels value hl db dbhl htl hörschwelle schwelle pegel "
     "seuil seuils umbral"
 )
-ORDINARY = _set("threshold thresholds htl audiogram audiometry unaided tone puretone pta ac air")
+ORDINARY = word_set(
+    "threshold thresholds htl audiogram audiometry unaided tone puretone pta ac air"
+)
 """These words stand for ordinary thresholds, as against any other test."""
-_VAGUE = _set("in at of by the is d b free most results sound acoustic conductor oscillator output")
+_VAGUE = word_set(
+    "in at of by the is d b free most results sound acoustic conductor oscillator output"
+)
 """These words may accompany a label, but do not make a label by themselves."""
-TEST = _set("test measure measurement curve conduction pathway")
-SETUP = _set("type transducer condition mode method unit units kind label")
-CODE = _set("subject patient id code listener person participant client mrn seqn")
-NAME = _set("name surname firstname lastname vorname nachname nom")
-WHEN = _set("date visit datum")
-REMARKS = _set("note notes comment comments remark remarks bemerkung")
-BACKGROUND = _set(
+TEST = word_set("test measure measurement curve conduction pathway")
+SETUP = word_set("type transducer condition mode method unit units kind label")
+CODE = word_set("subject patient id code listener person participant client mrn seqn")
+NAME = word_set("name surname firstname lastname vorname nachname nom")
+WHEN = word_set("date visit datum")
+REMARKS = word_set("note notes comment comments remark remarks bemerkung")
+BACKGROUND = word_set(
     "tester examiner audiologist operator clinician initials clinic site institute university "
     "hospital address city state province group user history diagnosis occupation birth dob sex "
     "complaint symptom symptoms"
 )
 PERSONAL = CODE | NAME | WHEN | BACKGROUND
-YES = _set("1 1.0 true yes y x on ja oui wahr vrai *")
-NO = _set("0 0.0 false no n off nein non falsch faux none")
-_FINDINGS = _set(
+YES = word_set("1 1.0 true yes y x on ja oui wahr vrai *")
+NO = word_set("0 0.0 false no n off nein non falsch faux none")
+FINDINGS = word_set(
     "normal mild moderate moderately severe profound sensorineural conductive mixed snhl loss flat "
     "sloping baseline initial annual diagnostic screening manual automatic standard quiet pre post "
     "better worse poorer rechtes linkes hughson westlake modified ascending sennheiser etymotic "
     "radioear telephonics"
 )
 """A column such as ``type`` may use these words to describe an ordinary audiogram."""
-_FILLER = _VAGUE | _set(
+_FILLER = _VAGUE | word_set(
     "hearing loudness o x red blue masked unmasked unaided noresponse heard audiogram audiogramm "
     "audiometry audiometric audio pure tone tones puretone pt pta tonal warble pulsed insert "
     "inserts phone phones earphone earphones headphone headphones insertphone supra aural "
@@ -158,7 +162,7 @@ def is_plain(text: str) -> bool:
 
 def is_understood(label: str) -> bool:
     """Tell whether a label or a title is enough to say what kind of levels it stands for."""
-    is_known = terms(label) - _VAGUE - {"vibrator"} and unknown_terms(label) <= _FINDINGS
+    is_known = terms(label) - _VAGUE - {"vibrator"} and unknown_terms(label) <= FINDINGS
     return bool(is_known or meaning_in(label).left_out)
 
 
