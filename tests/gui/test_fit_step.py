@@ -61,6 +61,18 @@ def test_a_file_of_gains_is_shown_before_it_replaces_typed_ones(app, dialog, pic
     assert cell.text() == "10"
 
 
+def test_a_files_targets_follow_the_quantity_that_is_chosen_later(app, dialog, pick_file, tmp_path):
+    rows = "type,ear,input,250,4000\nmeasured,R,65,66.9,74.3\ntarget,R,65,68.9,79.3\n"
+    (tmp_path / "gains.csv").write_text(rows)
+    pick_file(tmp_path / "gains.csv")
+    app.click(dialog.open_file)
+    app.click(dialog.findChild(FilePreview).use)
+    assert not dialog.use.isEnabled()
+    app.choose(dialog.quantity, "Aided response (REAR), in dB SPL")
+    app.click(dialog.use)
+    assert list(app.page.current.hearing.targets.by_cell.values()) == [12, 25]
+
+
 def test_an_aided_response_for_65_db_alone_takes_the_chosen_compression(app, dialog):
     app.type(dialog.cells[Ear.RIGHT, 65, 1000], "62.3")
     assert "choose aided response" in dialog.doubt.text()

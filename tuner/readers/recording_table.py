@@ -9,7 +9,7 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.devices.recording_set import MOST_CANDIDATES, MOST_FEATURES
 from tuner.errors import InputError
-from tuner.readers.observations.table import Observations
+from tuner.readers.observations.table import Observations, folded
 from tuner.readers.tables.headers import key
 
 MOST_FILES = 400
@@ -40,7 +40,7 @@ def read_recording_table(path: Path) -> tuple[list[str], list[ListedCandidate]]:
     grid: dict[str, dict[str, int]] = {}
     spellings: dict[str, str] = {}
     for place, typed in enumerate(_candidates(table, files, excerpts, features, values, choices)):
-        name = spellings.setdefault(typed.casefold(), typed)
+        name = spellings.setdefault(folded(typed), typed)
         if grid.setdefault(name, {}).setdefault(excerpts[place], place) != place:
             raise InputError(
                 f"line {table.rows[place].line}: {name!r} has a second file for the excerpt "

@@ -105,3 +105,11 @@ def test_a_table_to_predict_keeps_the_rows_with_no_rating(read, tmp_path):
     assert np.array_equal(asked.ratings, [100, 40, 55, np.nan, 90], equal_nan=True)
     lines = asked.with_predictions(asked.aligned(np.arange(5.0))).decode().splitlines()
     assert [line.split(",")[-1] for line in lines] == ["prediction", "", "0", "1", "2", "3", "4"]
+
+
+def test_a_full_stop_makes_no_new_person_or_condition(tmp_path):
+    (tmp_path / "r.csv").write_text(
+        "subject,condition,rating\nAnn,flat,2\nann.,warm,5\nBo,Flat.,3\nBo,warm,4\n"
+    )
+    table = RatingTable.read(tmp_path / "r.csv")
+    assert (table.people, table.features) == (["Ann", "Bo"], ["flat", "warm"])

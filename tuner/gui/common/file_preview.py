@@ -145,6 +145,8 @@ class TablePreview(FilePreview):
         return super()._needs_a_look() or bool(self.notice.text()) or not self.use.isEnabled()
 
     def _attempt(self, file: MappedFile) -> Offer:
+        if any(file.unknown().values()):
+            return Preview(self._source, [], "", "Say what was measured, to see the levels."), None
         try:
             return self._read_mapping(file.mapping)
         except InputError as error:
@@ -167,7 +169,6 @@ class TablePreview(FilePreview):
         self._asked = max(unknown, key=lambda text: unknown[text], default="")
         self.question.setText(f"“{self._asked[:80]}” is not understood.")
         self._asking.setVisible(bool(unknown))
-        self.use.setEnabled(self._take is not None and not any(unknown.values()))
 
     def _answer(self, measure: str) -> None:
         self._correct(self._file.corrections.with_answer(self._asked, measure))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from tuner.errors import InputError, naming
@@ -68,7 +69,7 @@ class ListedAudiogram:
     """These columns are not understood, and its rows differ from others in them."""
 
     def read(self) -> ImportedAudiogram:
-        with naming(self.source):
+        with naming(self.source) if self.source else nullcontext():
             audiogram, parts = checked(self.points())
             if not any(map(audiogram.points, Measure)):
                 raise _refusal_for_lack_of("thresholds", notes_of(parts))

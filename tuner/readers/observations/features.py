@@ -24,7 +24,7 @@ from tuner.readers.observations.headings import (
 )
 from tuner.readers.observations.layout import Layout, Presented
 from tuner.readers.observations.sifting import Account
-from tuner.readers.observations.table import MISSING, Observations, follows, label
+from tuner.readers.observations.table import MISSING, Observations, folded, follows, label
 from tuner.readers.tables.headers import key
 from tuner.readers.tables.rows import number
 
@@ -82,16 +82,16 @@ class Features:
 
 
 def _levels(table: Observations, heading: str) -> list[str]:
-    """List a column's conditions in the order met. Letter case does not tell two apart."""
+    """List a column's conditions in the order met. The first spelling stands for the others."""
     spellings: dict[str, str] = {}
     for level in map(label, dict.fromkeys(table.texts(heading))):
-        spellings.setdefault(level.casefold(), level)
+        spellings.setdefault(folded(level), level)
     return list(spellings.values())
 
 
 def _indicators(table: Observations, heading: str, levels: Sequence[str]) -> Floats:
-    places = {level.casefold(): place for place, level in enumerate(levels)}
-    found = [level.casefold() for level in table.labels(heading)]
+    places = {folded(level): place for place, level in enumerate(levels)}
+    found = [folded(level) for level in table.labels(heading)]
     for level in dict.fromkeys(found):
         if level in MISSING or level not in places:
             row = found.index(level)

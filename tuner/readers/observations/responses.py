@@ -20,7 +20,7 @@ from tuner.readers.observations.lab import check_one_goal, of_goals, of_one_kind
 from tuner.readers.observations.layout import VALUE_ROLES, Layout, Presented
 from tuner.readers.observations.matrix import listed_matrix
 from tuner.readers.observations.sifting import NOT_TRIALS, Account, subheadings, totals
-from tuner.readers.observations.table import Observations, in_words, label, listing
+from tuner.readers.observations.table import Observations, folded, in_words, label, listing
 from tuner.readers.tables.grid import Source
 from tuner.readers.tables.headers import key
 from tuner.readers.tables.rows import number
@@ -221,8 +221,8 @@ def _with_people(table: Observations, layout: Layout, known: list[str], account:
     cells = dict.fromkeys(table.cells(layout.roles["subject"]) if "subject" in layout.roles else ())
     if is_lab_table(table.headings):
         return replace(layout, persons={cell: unmarked(cell) for cell in cells})
-    spellings = {key(name): name for name in known}
-    persons = {cell: spellings.setdefault(key(label(cell)), label(cell)) for cell in cells}
+    spellings = {folded(key(name)): name for name in known}
+    persons = {cell: spellings.setdefault(folded(key(label(cell))), label(cell)) for cell in cells}
     if joined := [f"{c} is {person}" for c, person in persons.items() if label(c) != person]:
         account.notes.append(f"A code may be typed in several ways: {listing(joined)}.")
     return replace(layout, persons=persons)

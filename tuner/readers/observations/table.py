@@ -38,6 +38,11 @@ def label(text: str) -> str:
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
+def folded(name: str) -> str:
+    """Give what is left of a name however it is typed: ``Flat.`` is ``flat``."""
+    return name.casefold().removesuffix(".")
+
+
 def follows(values: Iterable[Hashable], groups: Iterable[Hashable]) -> bool:
     """Tell whether the rows of each group share one value."""
     first: dict[Hashable, Hashable] = {}

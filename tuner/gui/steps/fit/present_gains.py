@@ -25,6 +25,7 @@ from tuner.hearing.audiology.present_gains import (
     compressed,
     ears_with_medium_only,
     in_cells,
+    insertion_gain_db,
     reading_db,
     resembles_a_response,
 )
@@ -71,7 +72,8 @@ class _GainsDialog(QDialog):
         )
         self.assumption = Notice("")
         self.notice, self.doubt = Notice(), Notice()
-        self.are_gains = QCheckBox("They really are gains", visible=False)
+        self.are_gains = QCheckBox("They really are gains")
+        self.are_gains.hide()
         self._opener = GainsOpener(
             self, current, self.notice, self._fill, self._take_audiogram, are_targets
         )
@@ -177,8 +179,10 @@ class PresentGainsDialog(_GainsDialog):
     ) -> None:
         super().__init__(parent, current, "Present gains", are_targets=False)
         self._give = take
-        self._targets: Targets | None = None
+        self._targets_db: dict[Cell, float] = {}
         """These came in the same file as the gains."""
+        self._taken_for: Quantity | None = None
+        """If that file named no quantity, its targets follow the user's choice as its gains do."""
         given_db = {
             cell: gain_db
             for cell, gain_db in by_cell(shown.present_gains).items()
@@ -188,10 +192,17 @@ class PresentGainsDialog(_GainsDialog):
 
     def _fill(self, read: ImportedGains) -> None:
         super()._fill(read)
-        self._targets = Targets.of(read.targets_db) if read.targets_db else None
+        self._targets_db = read.targets_db
+        self._taken_for = None if read.names_quantity else self._table.quantity
 
     def _take(self, gains_db: dict[Cell, float]) -> None:
-        self._give(gains_db, self._targets if gains_db else None)
+        targets_db, chosen = self._targets_db if gains_db else {}, self._table.quantity
+        if self._taken_for:
+            targets_db = {
+                cell: insertion_gain_db(reading_db(target_db, cell, self._taken_for), cell, chosen)
+                for cell, target_db in targets_db.items()
+            }
+        self._give(gains_db, Targets.of(targets_db) if targets_db else None)
 
 
 class TargetsDialog(_GainsDialog):

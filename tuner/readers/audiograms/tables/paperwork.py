@@ -21,8 +21,8 @@ _WORDS = frozenset().union(
     vocabulary.FINDINGS,
     vocabulary.word_set(
         "a and for from on to export report record records result summary table sheet page form "
-        "data file copy draft final version example sample study appointment assessment "
-        "evaluation first second new latest today follow up daily weekly monthly quarterly "
+        "csv values details data file copy draft final version example sample study "
+        "appointment assessment evaluation first second new latest today follow up monthly "
         "patients audiograms audiology audiological ent confidential calibrated room "
         "present absent am pm utc st nd rd th january february march april may june july august "
         "september october november december jan feb mar apr jun jul aug sep sept oct nov dec "

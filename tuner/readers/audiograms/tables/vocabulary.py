@@ -22,6 +22,10 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def _reasons(words_for: dict[str, str]) -> dict[str, str]:
+    return {word: f"it holds {what}" for what, names in words_for.items() for word in names.split()}
+
+
 MEASURES = {
     **dict.fromkeys(word_set("ac air luftleitung aérienne"), Measure.AIR),
     **dict.fromkeys(word_set("bc bone mastoid kl knochenleitung osseuse ósea"), Measure.BONE),
@@ -30,9 +34,8 @@ MEASURES = {
         Measure.DISCOMFORT,
     ),
 }
-OTHER_TESTS = {
-    word: f"it holds {what}"
-    for what, names in {
+OTHER_TESTS = _reasons(
+    {
         "aided levels, not unaided thresholds": "aided aufblähkurve",
         "levels in dB SPL, not in dB HL": "spl dbspl",
         "levels that are not in dB HL": "nhl dbnhl ehl dbehl dba dbfs dbsl",
@@ -41,13 +44,11 @@ OTHER_TESTS = {
         "acoustic reflexes, not thresholds": "reflex reflexes stapedius stapedial",
         "the results of another test": "abr assr oae dpoae teoae recd",
         "gains, not thresholds": "gain gains reig reag rear",
-    }.items()
-    for word in names.split()
-}
+    }
+)
 """These words mark levels as something else wherever they stand. Each has its reason."""
-OTHER_LABELS = {
-    word: f"it holds {what}"
-    for what, names in {
+OTHER_LABELS = _reasons(
+    {
         "sound-field levels, not those of one ear": "field ff sf loudspeaker speaker",
         "levels of masking noise, not thresholds": "masking masker noise",
         "tympanometry, not thresholds": "tymp tympanometry tympanogram tpp",
@@ -56,9 +57,8 @@ OTHER_LABELS = {
         "differences between levels, not thresholds": "abg shift",
         "a retest, and the first test is read": "retest",
         "a level that was not obtained": "untested dnt cnt vibrotactile",
-    }.items()
-    for word in names.split()
-}
+    }
+)
 """These words do the same in a label, but a title may use them in passing.
 
 For example, ``Speech and Hearing Clinic`` does not announce a speech test.
