@@ -137,3 +137,20 @@ def test_real_members_are_counted_and_topped_up():
 def test_another_devices_population_is_refused():
     with pytest.raises(InputError, match="for the controls volume, bass, treble"):
         SettingsSearch(with_controls(3), Model(starter_population(DEVICE)), "committee", 0)
+
+
+def test_either_ear_keeps_the_same_room_for_the_peaks_of_a_tilt():
+    def furthest_db(ear):
+        sides = {each.value: int(each is ear) for each in Ear}
+        treble = DEVICE.controls[2].model_dump(exclude_defaults=True) | {"ears": sides}
+        device = Device(format=2, name="one-ear", title="One ear", controls=[treble])
+        acoustics = Acoustics(lambda vectors: {ear: 90 + vectors[:, 0]}, crest_db=15)
+        search, answers = SettingsSearch(device, None, "committee", 0, acoustics), []
+        for _ in range(8):
+            options = search.after(answers, LIMITS).next_options
+            higher = int(options[1]["treble"] > options[0]["treble"])
+            answers.append(AnsweredPair(options, Answer(preferred=higher)))
+        return max(each["treble"] for options, _ in answers for each in options)
+
+    # The level alone would allow 10 dB, and a tilt of 9 dB may lift the peaks by 1.35 dB more.
+    assert furthest_db(Ear.LEFT) == furthest_db(Ear.RIGHT) == 8

@@ -11,7 +11,6 @@ from tuner.devices.device import Device
 from tuner.devices.options import Option, Pair
 from tuner.devices.space import ListedSpace, Playable, Space, landmarks
 from tuner.errors import InputError
-from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import ROUNDING_DB, Limits
 from tuner.learning.answers import AnsweredPair
 from tuner.learning.model import Model
@@ -97,11 +96,11 @@ class SettingsSearch:
         }
 
         def excess_db(vectors: Floats) -> Floats:
-            rise_db = self.device.change_db(vectors, Ear.RIGHT).clip(min=0)
-            tilt_db = np.ptp(rise_db, axis=-1).max(axis=-1)
-            doubt_db = np.minimum(_CREST_DOUBT * tilt_db, _MOST_CREST_DOUBT_DB)
             over_db = []
             for ear, level_db_spl in self._acoustics.loudest_db_spl(vectors).items():
+                rise_db = self.device.change_db(vectors, ear).clip(min=0)
+                tilt_db = np.ptp(rise_db, axis=-1).max(axis=-1)
+                doubt_db = np.minimum(_CREST_DOUBT * tilt_db, _MOST_CREST_DOUBT_DB)
                 unlimited_db_spl = (
                     max(limits[ear].peak_db_spl - crest_db, borne_db_spl[ear]) - doubt_db
                 )
