@@ -1,4 +1,4 @@
-"""A fit of Tuner's own table is of one kind of listener, and of goals that belong together."""
+"""A fit of Tuner's own table is of one kind of listener, and says which goals it pools."""
 
 import pytest
 
@@ -45,15 +45,14 @@ def test_simulated_listeners_alone_are_called_simulated(table):
         ({"ignored": "goal"}, ["Ann", "Bo", "Cy"]),
     ],
 )
-def test_goals_that_share_a_control_are_pooled_only_when_asked(table, columns, people):
+def test_the_goals_that_are_pooled_are_named_and_can_be_chosen(table, columns, people):
     path = table("Ann real clarity bass", "Bo real noise bass", "Cy real custom speed")
-    with pytest.raises(InputError, match=r"clarity, noise, none.* bass: .*--column goal=clarity"):
-        ChoiceTable.read(path)
-    assert list(ChoiceTable.read(path, columns=columns).people) == people
+    assert "The goals clarity, noise, none are pooled" in ChoiceTable.read(path).account.notes[0]
+    chosen = ChoiceTable.read(path, columns=columns)
+    assert (list(chosen.people), chosen.account.notes) == (people, [])
 
 
-def test_goals_that_share_no_control_need_no_choice_and_a_mistyped_goal_is_refused(table):
+def test_a_mistyped_goal_is_refused(table):
     path = table("Ann real clarity bass", "Bo real pumping speed")
-    assert list(ChoiceTable.read(path).people) == ["Ann", "Bo"]
     with pytest.raises(InputError, match="no goal 'claritty': choose from clarity, pumping"):
         ChoiceTable.read(path, columns={"goal": "claritty"})

@@ -169,6 +169,7 @@ class TablePreview(FilePreview):
         self._asked = max(unknown, key=lambda text: unknown[text], default="")
         self.question.setText(f"“{self._asked[:80]}” is not understood.")
         self._asking.setVisible(bool(unknown))
+        self.use.setEnabled(self._take is not None and not any(unknown.values()))
 
     def _answer(self, measure: str) -> None:
         self._correct(self._file.corrections.with_answer(self._asked, measure))

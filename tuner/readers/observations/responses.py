@@ -16,7 +16,7 @@ from tuner.errors import InputError, naming
 from tuner.readers.observations.checks import check_unmerged
 from tuner.readers.observations.features import Features, default_features
 from tuner.readers.observations.headings import is_lab_table, is_usual
-from tuner.readers.observations.lab import check_one_goal, of_goals, of_one_kind
+from tuner.readers.observations.lab import of_goals, of_one_kind
 from tuner.readers.observations.layout import VALUE_ROLES, Layout, Presented
 from tuner.readers.observations.matrix import listed_matrix
 from tuner.readers.observations.sifting import NOT_TRIALS, Account, subheadings, totals
@@ -119,8 +119,6 @@ class Responses(ABC):
             kept.table.labels(subject := layout.need(table, "subject"))
             check_unmerged(table, unused, "subject", subject, layout.people(table))
         values = coding.values(kept.table)
-        if not like:
-            check_one_goal(kept.table, layout, coding, values)
         return cls(whole, given, layout, coding, kept, values, unused, account)
 
     @classmethod
