@@ -1,53 +1,70 @@
-"""Times launch, search, backup, restore and deletion in a large clinic's store (Linux).
+"""Measures the records at a clinic's size and at ten times that, and gives the ratios (Linux).
 
-Run: xvfb-run -a uv run python benchmarks/records.py
-Every session is a copy of one whole simulated session, so it needs about 8 GB of temporary space.
+Run: xvfb-run -a uv run python benchmarks/records.py [PATIENTS]
+Each patient has three copies of one whole simulated session. The usual 1,000 patients, and then
+10,000, need about 8 GB of temporary space.
 """
 
+import re
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from app import LAUNCHES, measure
-from PySide6.QtWidgets import QApplication
 
-from tuner.app.running.runner import Runner
-from tuner.audio.playback.player import SilentPlayer
-from tuner.gui.common import theme
-from tuner.gui.common.widgets import Notice
-from tuner.gui.pages.patients.page import PatientsPage
-from tuner.simulation.patients import HEARING, SimulatedPatient
 from tuner.storage.binding import sqlite3
 from tuner.storage.store import FILE_NAME, Store
 
-PATIENTS, SESSIONS = 10_000, 30_000
-SEARCHES = ("öst-04217", "17", "nobody")
+PATIENTS, SESSIONS_EACH, TIMES = 1000, 3, 10
+RECENT = 0.02
+"""This share of the sessions is from the last week, as in a clinic's first year."""
+SEARCHES = ("öst-00007", "17", "nobody")
+OPENED = 7
 
 
-def fill(folder: Path) -> None:
+def code(number: int) -> str:
+    return f"ÖST-{number:05}"
+
+
+def fill(folder: Path, patients: int) -> None:
+    from tuner.app.running.runner import Runner
+    from tuner.audio.playback.player import SilentPlayer
+    from tuner.simulation.patients import HEARING, SimulatedPatient
+
     simulated = SimulatedPatient.of("typical", 0, clip_s=0.3)
     with Store(folder) as store:
         simulated.sit(Runner.start(store, simulated.enrol(store), simulated.setup, SilentPlayer()))
-        for number in range(1, PATIENTS):
-            store.add_patient(f"ÖST-{number:05}", HEARING)
+        for number in range(1, patients):
+            store.add_patient(code(number), HEARING)
+    copy_sessions(folder, patients, range(1, patients * SESSIONS_EACH - later(patients)))
+
+
+def later(patients: int) -> int:
+    """Count the sessions that follow the backup, which are half of the last week's."""
+    return max(round(patients * SESSIONS_EACH * RECENT / 2), 1)
+
+
+def copy_sessions(folder: Path, patients: int, numbers: range) -> None:
     with closing(sqlite3.connect(folder / FILE_NAME)) as sql:
         sql.execute("PRAGMA journal_mode = OFF")
         sql.row_factory = sqlite3.Row
-        original = dict(sql.execute("SELECT * FROM sessions").fetchone())
-        # A restore replays the last week's sessions for their dose, and a clinic has few of those.
+        original = dict(sql.execute("SELECT * FROM sessions ORDER BY rowid").fetchone())
         today = original["started"][: len("2000-01-01")]
-        sql.execute("UPDATE events SET body = replace(body, ?, '2020-01-01')", (today,))
-        for number in range(1, SESSIONS):
+        for number in numbers:
+            is_recent = number >= patients * SESSIONS_EACH - 2 * later(patients)
             own = dict.fromkeys(("id", "visit"), f"{number:010x}")
-            row = list((original | own | {"patient": number % PATIENTS + 1}).values())
+            row = list((original | own | {"patient": number % patients + 1}).values())
             sql.execute(f"INSERT INTO sessions VALUES ({', '.join('?' * len(row))})", row)
             sql.execute(
-                "INSERT INTO events SELECT ?, number, body FROM events WHERE session = ?",
-                (own["id"], original["id"]),
+                "INSERT INTO events SELECT ?, number, replace(body, ?, ?) FROM events "
+                "WHERE session = ?",
+                (own["id"], today, today if is_recent else "2020-01-01", original["id"]),
             )
         sql.commit()
 
@@ -58,45 +75,81 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def keystrokes_ms(store: Store) -> list[float]:
-    """Time each change of the search text, typed and then erased, until the page is repainted."""
+def peak_mb() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def in_the_window(folder: Path) -> dict[str, float]:
+    """Time each change of the search text, and opening patients, until the window is repainted."""
+    from PySide6.QtWidgets import QApplication
+
+    from tuner.audio.playback.player import SilentPlayer
+    from tuner.gui.common import theme
+    from tuner.gui.shell.main_window import MainWindow
+
     app = QApplication(["tuner"])
     theme.follow_system(app)
-    page = PatientsPage(store, Notice())
-    page.resize(1200, 740)
-    page.show()
-    app.processEvents()
-
-    def search(text: str) -> None:
-        page.search.setText(text)
-        app.processEvents()
-        page.repaint()
-
-    return [
-        1000 * seconds(partial(search, text[:length]))
-        for text in SEARCHES
-        for length in (*range(1, len(text)), *range(len(text), -1, -1))
-    ]
-
-
-def report(scratch: Path) -> None:
-    folder, backup = scratch / "data", scratch / "backup.sqlite"
-    fill(folder)
-    megabytes = (folder / FILE_NAME).stat().st_size / 1e6
-    print(f"{PATIENTS:,} patients and {SESSIONS:,} sessions: {megabytes:,.0f} MB")
-    for name, data in (("empty", scratch / "empty"), ("full", folder)):
-        times = [measure("usable", "--data", str(data))[0] for _ in range(LAUNCHES)]
-        print(f"Launch, {name}: median {statistics.median(times):.2f} s, worst {max(times):.2f} s")
     with Store(folder) as store:
-        times = keystrokes_ms(store)
-        print(f"Search: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
-        print(
-            f"Deletion: {seconds(partial(store.delete_patient, store.patient('ÖST-04217'))):.0f} s"
-        )
-        print(f"Backup: {seconds(partial(store.back_up, backup)):.0f} s")
-        print(f"Restore: {seconds(partial(store.restore, backup)):.0f} s")
+        window = MainWindow(store, SilentPlayer())
+        window.show()
+        app.processEvents()
+
+        def shown_ms(action: Callable[..., object], argument: object) -> float:
+            return 1000 * seconds(lambda: (action(argument), app.processEvents(), window.repaint()))
+
+        searches = [
+            shown_ms(window.patients.search.setText, text[:length])
+            for text in SEARCHES
+            for length in (*range(1, len(text)), *range(len(text), -1, -1))
+        ]
+        openings = [
+            shown_ms(lambda each: window.open_patient(store.patient(each)), code(number + 1))
+            for number in range(OPENED)
+        ]
+        window.close()
+    return {
+        "Search, median (ms)": statistics.median(searches),
+        "Search, worst (ms)": max(searches),
+        "Opening a patient, median (ms)": statistics.median(openings),
+        "Searching and opening, peak (MB)": peak_mb(),
+    }
+
+
+def on_the_store(name: str, folder: Path, backup: Path) -> dict[str, float]:
+    with Store(folder) as store:
+        action = {
+            "Backup": partial(store.back_up, backup),
+            "Deletion": partial(store.delete_patient, store.listed(code(1))),
+            "Restore": partial(store.restore, backup),
+        }[name]
+        return {f"{name} (s)": seconds(action), f"{name}, peak (MB)": peak_mb()}
+
+
+def figures(patients: int) -> dict[str, float]:
+    """Each part has a process, and so a peak, of its own. The restore has a deletion to carry."""
+    sessions = patients * SESSIONS_EACH
+    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1, max_tasks_per_child=1) as on:
+        folder, backup = Path(name, "data"), Path(name, "backup.sqlite")
+        on.submit(fill, folder, patients).result()
+        found = {"Patients": patients, "Sessions": sessions}
+        found["Store (MB)"] = (folder / FILE_NAME).stat().st_size / 1e6
+        launches = [measure("usable", "--data", str(folder)) for _ in range(LAUNCHES)]
+        found["Launch, median (s)"] = statistics.median(each for each, _ in launches)
+        found["Launch, peak (MB)"] = max(each for _, each in launches)
+        found |= on.submit(in_the_window, folder).result()
+        found |= on.submit(on_the_store, "Backup", folder, backup).result()
+        copy_sessions(folder, patients, range(sessions - later(patients), sessions))
+        for part in ("Deletion", "Restore"):
+            found |= on.submit(on_the_store, part, folder, backup).result()
+    return found
+
+
+def report(patients: int) -> None:
+    clinic, larger = figures(patients), figures(TIMES * patients)
+    print(f"{'':34}{'Clinic':>11}{'Larger':>11}{'Ratio':>7}")
+    for name, value in clinic.items():
+        print(f"{name:34}{value:11,.2f}{larger[name]:11,.2f}{larger[name] / value:7.1f}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        report(Path(name))
+    report(int(sys.argv[1]) if sys.argv[1:] else PATIENTS)
