@@ -147,15 +147,12 @@ def test_they_are_offered_for_nobody_else(store, patient):
     assert Library(store.library_store).listing(EntryKind.SOUND).keys() == bundled_sounds().keys()
 
 
-def test_a_session_keeps_them_without_their_names_in_shared_data_until_a_deletion(
+def test_shared_data_lacks_their_names_and_a_session_keeps_only_those_once_they_are_removed(
     store, patient, tmp_path
 ):
     store.set_consent(patient, True)
     runner = session_on_own_sounds(store, patient)
-    for name in ("Annabel", "Red Lion"):
-        store.patient_sounds.remove(patient.id, name)
     answer(runner, 0)
-    assert all(map(store.library_store.clip, voice().clips | place().clips))
     for export in (export_table, export_results):
         export(store, tmp_path / "shared.csv")
         export(store, tmp_path / "named.csv", identified=True)
@@ -163,13 +160,22 @@ def test_a_session_keeps_them_without_their_names_in_shared_data_until_a_deletio
         for name in ("Annabel", "Red Lion"):
             assert (name in named, name in shared) == (True, False)
             assert name not in runner.session.setup.topic.model_dump_json()
+    store.back_up(backup := tmp_path / "backup.sqlite")
+    for name in ("Annabel", "Red Lion"):
+        store.remove_sound(patient.id, name)
+    assert traces(store) == [b"Annabel", b"Red Lion"]
+    store.restore(backup)
+    assert traces(store) == [b"Annabel", b"Red Lion"]
+    assert store.stored_session(runner.view.stored.id).session.answered_trials
     store.delete_patient(patient)
     assert traces(store) == []
 
 
-def test_removing_them_leaves_no_bytes(store, patient):
+def test_removing_them_leaves_no_bytes_even_in_a_kept_copy(store, patient, tmp_path):
+    store.back_up(tmp_path / "backup.sqlite")
+    store.restore(tmp_path / "backup.sqlite")
     for name in ("Annabel", "Red Lion"):
-        store.patient_sounds.remove(patient.id, name)
+        store.remove_sound(patient.id, name)
     assert traces(store) == []
 
 
@@ -193,7 +199,7 @@ def test_they_are_backed_up_and_a_deletion_leaves_no_bytes_even_after_a_restore(
 def test_a_restore_does_not_bring_back_one_that_was_removed(store, patient, tmp_path):
     store.back_up(backup := tmp_path / "backup.sqlite", Event())
     for name in ("Annabel", "Red Lion"):
-        store.patient_sounds.remove(patient.id, name)
+        store.remove_sound(patient.id, name)
     store.restore(backup)
     assert traces(store) == []
     voices.keep(store, patient, "Red Lion", place())

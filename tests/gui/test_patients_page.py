@@ -13,6 +13,7 @@ from tuner.gui.pages.patients.page import PatientsPage
 from tuner.gui.shell import application as start_up
 from tuner.readers.observations.choices import ChoiceTable
 from tuner.storage.faults import DamagedError
+from tuner.storage.patient import POPULATION_ONLY
 from tuner.storage.store import FILE_NAME, Store
 
 Key = Qt.Key
@@ -214,6 +215,17 @@ def test_start_up_offers_to_restore_a_damaged_store(desk, store, tmp_path, pick_
     with start_up._open_store(damaged) as restored:
         assert restored.codes() == store.codes()
     assert "tuner-replaced-" in desk.read[-1]
+
+
+@pytest.mark.parametrize(("box", "consents"), [("consent", True), ("older_consent", False)])
+def test_an_earlier_releases_consent_is_given_in_full_or_withdrawn(desk, store, box, consents):
+    execute(store.folder / FILE_NAME, f"UPDATE patients SET consented = '2020{POPULATION_ONLY}'")
+    record = desk.page.record
+    record.show_code(code := record.patient.code)
+    assert (record.older_consent.isChecked(), record.consent.isChecked()) == (True, False)
+    desk.press(getattr(record, box))
+    assert (record.older_consent.isVisible(), record.consent.isChecked()) == (False, consents)
+    assert (store.patient(code).population_only, store.patient(code).consents) == (False, consents)
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(desk, qtbot):

@@ -112,7 +112,17 @@ def test_every_patient_keeps_their_hearing_and_consent(kept, said):
             "present_gains": patient.hearing.present_gains,
             "medium_only": [ear for ear in Ear if patient.hearing.takes_compression(ear)],
         }
-        assert_facts(then, code, consents=patient.consents, hearing=hearing)
+        assert_facts(then, code, consents=patient.population_only, hearing=hearing)
+
+
+def test_its_consent_shares_no_answer_until_it_is_given_again(kept, said, working):
+    simulated = {each.session for each in kept.summaries() if each.simulated}
+    assert kept.populations.pseudonyms().keys() == simulated
+    assert not any(kept.patient(code).consents for code in kept.codes())
+    patient = working.patient_of(session := said["names"]["confirmed"])
+    assert patient.population_only
+    assert working.set_consent(patient, True) == working.patient(patient.code)
+    assert session in working.populations.pseudonyms()
 
 
 @pytest.mark.parametrize(

@@ -166,7 +166,7 @@ def test_by_default_only_those_who_consent_are_written_and_nothing_leads_to_them
         store.set_consent(store.patient(code), consents)
     rows, said = exported_rows(store, path)
 
-    assert said.endswith("pseudonyms: 3. Patients left out because they have not consented: 2.")
+    assert said.endswith(": 3. Patients left out because they have not consented to sharing: 2.")
     people = {(row["subject"], row["listener"]) for row in rows}
     assert sorted(listener for _, listener in people) == ["real", "simulated"]
     assert len({row["session"] for row in rows}) == 3

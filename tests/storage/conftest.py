@@ -1,5 +1,7 @@
 import pytest
 
+from tests.cli.conftest import tuner  # noqa: F401 (It is a fixture.)
+
 
 @pytest.fixture
 def events(finished_record):

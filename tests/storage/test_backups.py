@@ -44,6 +44,15 @@ def test_a_restore_brings_the_records_back_and_can_be_undone(store, record, back
     assert (backup.read_bytes(), (store.folder / "station.json").read_text()) == (before, "{}")
 
 
+def unsealed(statement):
+    """Spoil a backup that has no digest, as a kept copy and an earlier release's have none."""
+    return lambda path: [execute(path, each) for each in ("DROP TABLE seal", statement)]
+
+
+def swapped(old, new):
+    return lambda path: path.write_bytes(path.read_bytes().replace(old, new))
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -54,9 +63,12 @@ def test_a_restore_brings_the_records_back_and_can_be_undone(store, record, back
         (lambda path: execute(path, "PRAGMA user_version = 99"), "newer Tuner"),
         (lambda path: path.write_bytes(path.read_bytes()[:-5000]), "damaged"),
         (lambda path: overwrite_table(path, "sessions_by_patient"), "damaged"),
-        (lambda path: execute(path, "UPDATE events SET body = '{' WHERE number = 9"), "damaged"),
-        (lambda path: execute(path, "DELETE FROM patients"), "damaged"),
-        (lambda path: execute(path, "DROP TABLE events"), "damaged"),
+        (unsealed("UPDATE events SET body = '{' WHERE number = 9"), "damaged"),
+        (unsealed("DELETE FROM patients"), "damaged"),
+        (unsealed("DROP TABLE events"), "damaged"),
+        (swapped(b'"most_sii_loss":0.1', b'"most_sii_loss":0.2'), "damaged"),
+        (swapped(b"randomblob(6)", b"randomblob(1)"), "damaged"),
+        (lambda path: execute(path, "DELETE FROM events WHERE number > 9"), "damaged"),
     ],
 )
 def test_a_bad_backup_is_refused_by_name_and_changes_nothing(store, backup, spoil, message):
@@ -77,6 +89,15 @@ def test_a_store_damaged_in_a_crash_is_restored_and_what_its_log_held_is_kept(
     assert any(b"LATER" in path.read_bytes() for path in folder.glob(f"{kept.name}*"))
     with Store(folder) as restored:
         assert restored.codes() == ["EARLIER"]
+
+
+def test_a_backup_that_became_a_store_by_hand_is_not_held_to_its_digest(backup, tmp_path):
+    (folder := tmp_path / "by hand").mkdir()
+    shutil.copy(backup, folder / FILE_NAME)
+    with Store(folder) as store:
+        store.add_patient("LATEST")
+        store.restore(store.restore(backup).kept)
+        assert store.codes() == ["LATEST", "EARLIER"]
 
 
 def test_a_store_is_not_replaced_under_another_program(store, backup, monkeypatch):
@@ -126,6 +147,7 @@ def test_a_full_disk_spares_the_store_and_the_backup(store, backup, action):
     ],
 )
 def test_broken_json_in_any_table_fails_a_backup_and_a_restore(store, backup, spoil):
+    execute(backup, "DROP TABLE seal")
     for statement in spoil.split(";"):
         execute(store.folder / FILE_NAME, statement)
         execute(backup, statement)

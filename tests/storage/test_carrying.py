@@ -1,6 +1,7 @@
 """What a restore carries over from the records that it replaces."""
 
 import shutil
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -24,7 +25,9 @@ from tuner.hearing.audiology.audiogram import Ear, Measure
 from tuner.hearing.audiology.fit import EarMode
 from tuner.hearing.safety.headroom import Precautions
 from tuner.session.limits import binding
+from tuner.session.state import Session
 from tuner.storage import backups
+from tuner.storage.binding import sqlite3
 from tuner.storage.carrying import Fact
 from tuner.storage.store import FILE_NAME, Store
 
@@ -235,6 +238,51 @@ def test_the_patients_of_a_releases_backup_are_recognised(release, old_data, tmp
     assert carried.facts == {Fact.WITHDRAWAL: ["M-2", "REMEASURED"]}
 
 
+@pytest.mark.parametrize("is_related", [True, False])
+def test_a_patient_deleted_without_a_mark_that_fits_stays_deleted(old_data, tmp_path, is_related):  # noqa: F811
+    path = old_data / FILE_NAME
+    add = "INSERT INTO patients VALUES (NULL, '{0}', lower('{0}'), '{{}}', NULL)"
+    for code in ("CHANGED", "UNSEEN"):
+        execute(path, add.format(code))
+    backup = shutil.copy(path, tmp_path / "backup")
+    execute(backup, add.format("NEWER"))
+    with closing(sqlite3.connect(path)) as sql:
+        sql.executescript(
+            "PRAGMA foreign_keys = ON; UPDATE patients SET code = 'X', folded = 'x' "
+            "WHERE code = 'CHANGED'; DELETE FROM patients WHERE code = 'M-1' "
+            f"OR (NOT {is_related} AND code NOT IN ('X', 'UNSEEN'))"
+        )
+    with Store(old_data) as store:
+        store.delete_patient(store.patient("X"))
+        store.restore(backup)
+        back = {"M-1", "CHANGED", "UNSEEN", "NEWER"} & {*store.codes()}
+    assert back == {"UNSEEN", "NEWER"} | (set() if is_related else {"M-1", "CHANGED"})
+
+
+def test_a_restore_replays_only_what_the_backup_lacks(store, enrol, events, back_up, monkeypatch):
+    enrol("P-1")
+    backup, replayed, replay = back_up(), [], Session.replay
+    enrol("NEWER, WITH NO PRESS")
+    store.start(store.patient("P-1"), events[0])
+    monkeypatch.setattr(Session, "replay", lambda first: replayed.append(first) or replay(first))
+    store.restore(backup)
+    assert len(replayed) == 1
+
+
+@pytest.fixture(scope="module")
+def before_the_damage(tmp_path_factory):
+    """Gives a backup, a copy of the store after a press and a withdrawal, and that press."""
+    folder = tmp_path_factory.mktemp("undamaged")
+    with Store(folder / "data") as store:
+        calibrate(store)
+        patient = store.set_consent(store.add_patient("P-1", hearing("N2")), True)
+        store.back_up(folder / "backup")
+        press(store, ScriptedPlayer())
+        store.set_consent(patient, False)
+        store.back_up(folder / "later")
+        return folder / "backup", folder / "later", pressed(store)
+
+
 def cut_short(path):
     execute(path, "CREATE TABLE padding AS SELECT zeroblob(50000)")
     path.write_bytes(path.read_bytes()[:-20_000])
@@ -251,14 +299,10 @@ def cut_short(path):
         (lambda path: path.write_bytes(b""), "None"),
     ],
 )
-def test_a_damaged_store_gives_what_can_be_read(store, player, back_up, tmp_path, spoil, warning):
-    patient = store.set_consent(store.add_patient("P-1", hearing("N2")), True)
-    backup = back_up()
-    press(store, player)
-    store.set_consent(patient, False)
-    (folder := tmp_path / "damaged").mkdir()
-    spoil(damaged := shutil.copy(back_up("copy"), folder / FILE_NAME))
+def test_a_damaged_store_gives_what_can_be_read(before_the_damage, tmp_path, spoil, warning):
+    backup, later, presses = before_the_damage
+    spoil(damaged := shutil.copy(later, tmp_path / FILE_NAME))
     assert warning in str(backups.restore(damaged, backup).carried)
-    with Store(folder) as restored:
+    with Store(tmp_path) as restored:
         found = (pressed(restored), restored.patient("P-1").consents)
-    assert found == (([], True) if warning == "None" else (pressed(store), False))
+    assert found == (([], True) if warning == "None" else (presses, False))

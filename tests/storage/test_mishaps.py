@@ -33,26 +33,25 @@ with only_instance(Path(sys.argv[1])), Store(Path(sys.argv[1])):
 """
 
 
-def tuner(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "tuner", *map(str, arguments)],
-        env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
-        capture_output=True,
-        encoding="utf-8",
-        timeout=120,
-    )
-
-
-def test_a_second_app_is_refused_until_the_first_is_killed(store, enrol, tmp_path):
-    record, data = enrol("P-1"), ("--data", store.folder)
+def test_a_second_app_is_refused_until_the_first_is_killed(
+    store, enrol, tmp_path, tuner, monkeypatch
+):
+    record, data = enrol("P-1"), f"--data {store.folder.name}"
+    monkeypatch.chdir(tmp_path)
     command = [sys.executable, "-c", HOLDER, store.folder]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as first:
         assert first.stdout.readline()
-        second = tuner(*data)
+        second = subprocess.run(
+            [sys.executable, "-m", "tuner", "--data", store.folder],
+            env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
         assert (second.returncode, second.stderr.count("\n")) == (1, 1)
         assert "already open" in second.stderr
-        assert record.id in tuner("sessions", "--json", *data).stdout
-        assert tuner("export", record.id, tmp_path / "out.json", *data).returncode == 0
+        assert record.id in tuner(f"sessions --json {data}").stdout
+        assert tuner(f"export {record.id} out.json {data}").returncode == 0
         first.kill()
     with only_instance(store.folder):
         assert store.stored_session(record.id) == record

@@ -23,7 +23,6 @@ from tests.storage.spoiling import (
     overwrite_table,
     started,
 )
-from tests.storage.test_mishaps import tuner
 from tuner.errors import CancelledError, InputError, StoreError
 from tuner.readers.files import write_bytes
 from tuner.storage import backups, connection, drafts, own_files, passphrases, upgrades
@@ -274,13 +273,14 @@ def test_a_kill_between_the_steps_does_too(closed, tmp_path, old, new):
         assert survivor(folder, old, new, before) in (old, new)
 
 
-def test_the_environment_locks_a_new_store_in_sqlciphers_own_format(tmp_path, monkeypatch):
+def test_the_environment_locks_a_new_store_in_sqlciphers_own_format(tmp_path, monkeypatch, tuner):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TUNER_PASSPHRASE", NEW)
     with Store(tmp_path) as store:
         store.add_patient(CODE)
-    assert tuner("sessions", "--json", "--data", tmp_path).stdout.strip() == "[]"
+    assert tuner("sessions --json --data .").stdout.strip() == "[]"
     monkeypatch.setenv("TUNER_PASSPHRASE", OLD)
-    refused = tuner("sessions", "--data", tmp_path)
+    refused = tuner("sessions --data .")
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "is wrong" in refused.stderr
 

@@ -199,8 +199,8 @@ def _export_sessions(
     table = table_of(sessions())
     if not exported and left_out:
         raise InputError(
-            "No patient who has answered has consented, so there is no table to export: "
-            "record their consent on the Patients page"
+            "No patient who has answered has consented to sharing, so there is no table to "
+            "export: record their consent on the Patients page"
         )
     if not exported:
         raise InputError("No session has an answer yet, so there is no table to export")
@@ -208,7 +208,7 @@ def _export_sessions(
     names = "by patient code" if identified else "under pseudonyms"
     said = f"Sessions written to {path}, {names}: {len(exported)}."
     if left_out:
-        said += f" Patients left out because they have not consented: {left_out}."
+        said += f" Patients left out because they have not consented to sharing: {left_out}."
     return said
 
 

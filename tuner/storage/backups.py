@@ -11,13 +11,14 @@ from pathlib import Path
 from threading import Event
 
 from tuner.errors import InputError, StoreError, require_not_cancelled
-from tuner.storage import connection, own_files, populations, schema
+from tuner.storage import connection, own_files, populations, schema, seals
 from tuner.storage.binding import sqlite3
 from tuner.storage.carrying import Carried, carry
 from tuner.storage.drafts import DRAFT_PREFIX, replacing
 from tuner.storage.faults import IN_USE, DamagedError, cause, explained
 from tuner.storage.upgrades import upgrade
 
+_FIRST_WITH_PSEUDONYMS = 3
 _HIDDEN_DRAFT_PREFIX = ".tuner-draft-"
 """Tuner 0.1.0 gave its drafts this name, and a crash may have left some."""
 
@@ -61,6 +62,8 @@ def back_up(
                         connection.export(source, draft, backup_passphrase)
                     with closing(connection.connect(draft, backup_passphrase)) as copy:
                         _check(copy, path, stop)
+                        with connection.interruptible(copy, stop):
+                            seals.add(copy)
             except DamagedError as error:
                 raise DamagedError(store) from error
 
@@ -87,9 +90,10 @@ def restore(
             _blaming(backup, store),
             closing(connection.connect(draft, store_passphrase)) as new,
         ):
+            is_older = new.execute("PRAGMA user_version").fetchone()[0] < _FIRST_WITH_PSEUDONYMS
             _check(new, backup, stop)
             with connection.interruptible(old or new, stop), connection.interruptible(new, stop):
-                carried = carry(old, new)
+                carried = carry(old, new, is_older=is_older)
             new.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         kept = _name_for_replaced(store.parent)
         for part in (kept, *connection.journals(kept)):
@@ -174,6 +178,9 @@ def _check(draft: sqlite3.Connection, name: Path, stop: Event | None) -> None:
     with connection.interruptible(draft, stop):
         if not schema.is_ours(draft):
             raise InputError(f"{name} is not a Tuner backup: choose another file")
+        if seals.is_broken(draft):
+            raise DamagedError(name)
+        seals.remove(draft)
         upgrade(draft, name, keep_copy=False)
         with draft:
             populations.drop_broken(draft)

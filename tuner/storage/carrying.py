@@ -1,7 +1,7 @@
 """A restore carries over whatever protects a patient from the records that it replaces."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -21,6 +21,7 @@ from tuner.session.limits.binding import DOSE_PERIOD, Binding, Dose
 from tuner.session.state import Session
 from tuner.storage import audiograms, fittings, library, populations, sounds, strict, tombstones
 from tuner.storage.binding import sqlite3
+from tuner.storage.connection import vacuum
 from tuner.storage.faults import explained
 from tuner.storage.patient import LONGEST_CODE, Hearing, folded
 from tuner.validation import revised
@@ -32,6 +33,7 @@ _MAY_BIND = (
     "SELECT 1 FROM events WHERE session = ? AND CASE WHEN json_valid(body) THEN "
     "body ->> 'event' = 'too-loud' OR julianday(body ->> 'at') > julianday(?) ELSE 1 END LIMIT 1"
 )
+_LAST_EVENT = "SELECT number, body FROM events WHERE session = ? ORDER BY number DESC LIMIT 1"
 
 
 class Fact(StrEnum):
@@ -133,22 +135,31 @@ class _Records:
             return strict.read_model(Hearing, person.row["hearing"])
         return None
 
-    def binding(self, person: _Person, hearing: Hearing) -> tuple[Binding, set[datetime]]:
+    def binding(self, hearing: Hearing, sessions: Iterable[str]) -> tuple[Binding, set[datetime]]:
         """Give what binds the patient now, and the time of every press, even one taken back."""
         binding = hearing.carried.now({}, hearing.cleared_presses)
         pressed = {each.at for each in hearing.carried.presses}
         pressed |= {each.at for each in hearing.carried.uncalibrated_presses}
-        for session_id in person.sessions:
+        for session_id in sessions:
             with self.past_damage():
                 if session := self._session(session_id):
                     pressed |= {each.at for each in session.logged(ev.TooLoud)}
                     binding = binding.now({session_id: session}, hearing.cleared_presses)
         return binding, pressed
 
+    def may_bind(self, session_id: str, dosed_since: datetime | None = None) -> bool:
+        """Say whether a session has a press, an event that is broken, or any after this time."""
+        faults, since = self.faults, dosed_since and dosed_since.isoformat()
+        return bool(self.rows(_MAY_BIND, session_id, since)) or self.faults > faults
+
+    def has_same(self, session_id: str, other: "_Records") -> bool:
+        """Events are only appended, and each has its time, so the last one stands for them all."""
+        last = self.rows(_LAST_EVENT, session_id)
+        return bool(last) and last == other.rows(_LAST_EVENT, session_id)
+
     def _session(self, session_id: str) -> Session | None:
         """Replay a session that may bind, without any event that is broken or cannot follow."""
-        since, faults = (datetime.now(UTC) - DOSE_PERIOD).isoformat(), self.faults
-        if not self.rows(_MAY_BIND, session_id, since) and self.faults == faults:
+        if not self.may_bind(session_id, datetime.now(UTC) - DOSE_PERIOD):
             return None
         session = None
         for row in self.rows(
@@ -160,10 +171,11 @@ class _Records:
         return session
 
 
-def carry(old: sqlite3.Connection | None, new: sqlite3.Connection) -> Carried:
+def carry(old: sqlite3.Connection | None, new: sqlite3.Connection, *, is_older: bool) -> Carried:
     """Write the protective facts of the replaced store, which is only read, into the restored one.
 
     Nothing is carried that would allow more. ``old`` is ``None`` if it is too damaged to open.
+    ``is_older`` says that the backup is an earlier release's, whose patients had no pseudonyms.
     """
     if old is None:
         return Carried(damaged=True, unreadable=True)
@@ -176,11 +188,13 @@ def carry(old: sqlite3.Connection | None, new: sqlite3.Connection) -> Carried:
             "ON CONFLICT DO UPDATE SET at = max(at, excluded.at)",
             replaced.withdrawals.items(),
         )
-        staying = [each for each in restored.people if not each.marks & replaced.deletions]
-        carried.deleted = len(restored.people) - len(staying)
-        for person in restored.people:
-            if person.marks & replaced.deletions:
-                erase(new, person.row["id"])
+        deleted = {each.row["id"] for each in restored.people if each.marks & replaced.deletions}
+        if is_older:
+            deleted |= _in_emptied_rows(replaced, restored.people, deleted)
+        for patient_id in deleted:
+            erase(new, patient_id)
+        carried.deleted = len(deleted)
+        staying = [each for each in restored.people if each.row["id"] not in deleted]
         carried.removed_sounds = sounds.forget_removed(new, replaced.deletions)
         same = _matched(replaced.people, staying)
         for person in staying:
@@ -192,7 +206,7 @@ def carry(old: sqlite3.Connection | None, new: sqlite3.Connection) -> Carried:
             if later.row["id"] not in found and not later.marks & restored.deletions:
                 _keep_if_pressed(replaced, later, new, carried)
     if carried.deleted or carried.removed_sounds:
-        new.execute("VACUUM")
+        vacuum(new)
     carried.damaged = replaced.faults > 0
     carried.unreadable = carried.damaged and not (replaced.people or replaced.deletions)
     return carried
@@ -205,6 +219,30 @@ def erase(sql: sqlite3.Connection, patient_id: int) -> None:
     sql.execute("DELETE FROM patients WHERE id = ?", (patient_id,))
     sounds.forget(sql, patient_id)
     library.drop_unused_clips(sql)
+
+
+def _in_emptied_rows(replaced: _Records, restored: list[_Person], deleted: set[int]) -> set[int]:
+    """Find the patients of an earlier release's backup who were deleted, but left no mark of them.
+
+    A store gives out ids in order and never twice, so one that it gave and no longer has is a
+    deleted patient's. Up to the last patient with a session in both stores, the backup's ids mean
+    the same people. Past that, a restore may have let the store give an id again. There only a
+    patient with no session is judged by it, as the marks find any other whom this release deleted.
+    """
+    given = replaced.rows("SELECT seq FROM sqlite_sequence WHERE name = 'patients'")
+    same = _matched(replaced.people, restored)
+    is_related = deleted or any(each.row["id"] == row for row, each in same.items())
+    if replaced.faults or not (given and is_related):
+        return set()
+    owners = {session: each.row["id"] for each in replaced.people for session in each.sessions}
+    shared = max((owners.get(session, 0) for p in restored for session in p.sessions), default=0)
+    present = same.keys() | {each.row["id"] for each in replaced.people}
+    return {
+        each.row["id"]
+        for each in restored
+        if each.row["id"] not in present
+        and each.row["id"] <= (shared if each.sessions else given[0]["seq"])
+    }
 
 
 def _matched(replaced: list[_Person], restored: list[_Person]) -> dict[int, _Person]:
@@ -251,9 +289,12 @@ def _carry_limits(
     if hearing is None:
         replaced.faults += 1  # No session can start from this record, but the user is told.
         return
-    missing, _ = replaced.binding(later, theirs)
+    # A session that both stores have whole leaves the same behind in each.
+    same = {each for each in later.sessions if replaced.has_same(each, restored)}
+    missing, _ = replaced.binding(theirs, (s for s in later.sessions if s not in same))
     if missing != Binding():
-        missing = _beyond(missing, *restored.binding(person, hearing))
+        known = restored.binding(hearing, (s for s in person.sessions if s not in same))
+        missing = _beyond(missing, *known)
     audiogram = hearing.audiogram
     for point in theirs.audiogram.discomfort:
         if point.level_db_hl < _discomfort_db_hl(hearing.audiogram, point):
@@ -324,7 +365,9 @@ def _keep_if_pressed(
 ) -> None:
     """Keep a patient whom the backup lacks if "Too loud" binds them, as they may well return."""
     row, hearing = later.row, replaced.hearing(later) or Hearing()
-    binding = _beyond(replaced.binding(later, hearing)[0], Binding(), set())
+    if hearing.carried == Binding() and not any(map(replaced.may_bind, later.sessions)):
+        return
+    binding = _beyond(replaced.binding(hearing, later.sessions)[0], Binding(), set())
     if not (binding.presses or binding.uncalibrated_presses):
         return
     code = _free_code(new, row["code"])

@@ -97,6 +97,16 @@ def export(source: sqlite3.Connection, empty: Path, passphrase: str | None) -> N
         source.execute("DETACH copy")
 
 
+def vacuum(connection: sqlite3.Connection) -> None:
+    """Write the database anew, without any copy of a deleted row."""
+    try:
+        # The whole store need not fit in memory, since this temporary file is locked as the store
+        # is. Those of other statements would be plain.
+        connection.executescript("PRAGMA temp_store = FILE; VACUUM;")
+    finally:
+        connection.execute("PRAGMA temp_store = MEMORY")
+
+
 def hold_alone(connection: sqlite3.Connection) -> None:
     """Keep other programs out until the connection closes, or fail if one has the file open."""
     connection.executescript("PRAGMA main.locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")

@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from tuner.errors import StoreError
+from tuner.storage import seals
 from tuner.storage.binding import sqlite3
-from tuner.storage.connection import connect, interruptible, is_locked
+from tuner.storage.connection import connect, interruptible, is_locked, vacuum
 from tuner.storage.faults import IN_USE, DamagedError, cause, explained
 from tuner.storage.own_files import LOCK
 from tuner.storage.upgrades import upgrade
@@ -55,11 +56,8 @@ class Database:
         with self.transaction() as sql:
             try:
                 with interruptible(sql, stop):
-                    # The whole store need not fit in memory, since this temporary file is locked
-                    # as the store is. Those of other statements would be plain.
-                    sql.executescript("PRAGMA temp_store = FILE; VACUUM;")
+                    vacuum(sql)
             finally:
-                sql.execute("PRAGMA temp_store = MEMORY")
                 blocked, *_ = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if blocked:
             raise StoreError(f"{self.path} {IN_USE}")
@@ -99,6 +97,7 @@ def _connect(path: Path, passphrase: str | None) -> sqlite3.Connection:
             "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
         )
         upgrade(connection, path, passphrase, keep_copy=True)
+        seals.remove(connection)  # Someone may have put a backup in the store's place by hand.
         being_made.unlink(missing_ok=True)
         journal_mode = "DELETE" if _is_on_windows_share(path) else "WAL"
         connection.executescript(f"PRAGMA journal_mode = {journal_mode}; PRAGMA foreign_keys = ON;")

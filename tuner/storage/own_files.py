@@ -39,6 +39,15 @@ def kept_copies(folder: Path) -> list[Path]:
     return [path for pattern in _COPIES for path in sorted(folder.glob(pattern))]
 
 
+def kept_copies_warning(folder: Path) -> str:
+    """Give a paragraph for a dialog whose action deletes the kept copies, if there are any."""
+    names = ", ".join(path.name for path in kept_copies(folder))
+    return names and (
+        "\n\nThis also deletes the copies of all the records that were kept before an upgrade or a "
+        f"restore: {names}. If you still need one, first move it out of {folder}."
+    )
+
+
 def remove_kept_copies(folder: Path) -> None:
     """Remove those copies, with their journals."""
     for pattern, ending in product(_COPIES, ("-wal", "-shm", "-journal", "")):

@@ -32,6 +32,8 @@ from tuner.storage.fittings import (
 from tuner.validation import revised
 
 LONGEST_CODE = 40
+POPULATION_ONLY = " for the population only"
+"""This follows the stored time of a consent that was given before its wording covered sharing."""
 _USUAL_RATIO = 2
 
 
@@ -255,8 +257,10 @@ class Patient:
     code: str
     hearing: Hearing
     consents: bool = False
-    """Whether their answers may join the clinic's population."""
+    """Whether their answers may join the clinic's population, and be shared under a pseudonym."""
     screen: ScreenNeeds = field(default_factory=ScreenNeeds)
+    population_only: bool = False
+    """Whether they gave an earlier release's consent instead, which did not cover sharing."""
 
 
 def checked_code(typed: str) -> str:

@@ -16,6 +16,7 @@ from tuner.storage import strict
 from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
 from tuner.storage.faults import explained
+from tuner.storage.patient import POPULATION_ONLY
 
 MOST_MEMBERS = 500
 """A fit uses at most this many of the latest patients. More would slow it, and add little."""
@@ -91,7 +92,8 @@ class Populations:
         with self._database.transaction() as sql:
             rows = sql.execute(
                 "SELECT sessions.id, pseudonym FROM sessions JOIN patients "
-                "ON patients.id = patient WHERE consented IS NOT NULL OR simulated"
+                "ON patients.id = patient WHERE NOT instr(consented, ?) OR simulated",
+                [POPULATION_ONLY],
             )
             return dict(rows.fetchall())
 

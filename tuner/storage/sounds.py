@@ -1,12 +1,13 @@
 """A patient's own sounds. They are kept as the library's are, under a kind for that patient."""
 
 from collections.abc import Mapping
-from threading import Event
 
 from tuner.errors import StoreError
 from tuner.storage import library, strict, tombstones
 from tuner.storage.binding import sqlite3
 from tuner.storage.database import Database
+
+_KIND = "sound of patient "
 
 
 class PatientSounds:
@@ -24,14 +25,14 @@ class PatientSounds:
             self._entries.put(_kind(patient_id), name, body, clips)
             sql.execute("DELETE FROM deletions WHERE mark = ?", _mark(_kind(patient_id), body))
 
-    def remove(self, patient_id: int, name: str, stop: Event | None = None) -> None:
-        """Remove a sound, and erase those of its clips that no session uses."""
-        kind = _kind(patient_id)
-        with self._database.transaction() as sql:
-            if body := self._entries.bodies(kind).get(name):
-                sql.execute("INSERT OR IGNORE INTO deletions VALUES (?)", _mark(kind, body))
-            self._entries.remove(kind, name)
-        self._database.scrub(stop)
+
+def erase(sql: sqlite3.Connection, patient_id: int, name: str) -> None:
+    """Delete a sound, and leave the mark that keeps a restore from bringing it back."""
+    kind = _kind(patient_id)
+    rows = sql.execute("SELECT id, body FROM entries WHERE kind = ? AND name = ?", (kind, name))
+    for entry, body in rows.fetchall():
+        sql.execute("INSERT OR IGNORE INTO deletions VALUES (?)", _mark(kind, body))
+        _delete(sql, entry, kind)
 
 
 def forget(sql: sqlite3.Connection, patient_id: int) -> None:
@@ -41,10 +42,21 @@ def forget(sql: sqlite3.Connection, patient_id: int) -> None:
 def forget_removed(sql: sqlite3.Connection, deletions: set[str]) -> int:
     """Delete from a restored store the sounds that were removed since, and count them."""
     rows = sql.execute("SELECT id, kind, body FROM entries").fetchall()
-    removed = [(entry,) for entry, kind, body in rows if deletions.issuperset(_mark(kind, body))]
-    sql.executemany("DELETE FROM entries WHERE id = ?", removed)
-    library.drop_unused_clips(sql)
+    removed = [(entry, kind) for entry, kind, body in rows if deletions >= {*_mark(kind, body)}]
+    for entry, kind in removed:
+        _delete(sql, entry, kind)
     return len(removed)
+
+
+def _delete(sql: sqlite3.Connection, entry: int, kind: str) -> None:
+    """Delete an entry with its clips, which that patient's sessions then hold no longer."""
+    sql.execute(
+        "DELETE FROM uses WHERE clip IN (SELECT clip FROM uses WHERE entry = ?) "
+        "AND session IN (SELECT id FROM sessions WHERE patient = ?)",
+        (entry, kind.removeprefix(_KIND)),
+    )
+    sql.execute("DELETE FROM entries WHERE id = ?", (entry,))
+    library.drop_unused_clips(sql)
 
 
 def _mark(kind: str, body: str) -> list[str]:
@@ -54,4 +66,4 @@ def _mark(kind: str, body: str) -> list[str]:
 
 def _kind(patient_id: int) -> str:
     """A store never gives a patient's id to another, even after a deletion."""
-    return f"sound of patient {patient_id}"
+    return f"{_KIND}{patient_id}"

@@ -1,7 +1,8 @@
 """The store keeps the patients, and each session's append-only list of events."""
 
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -34,7 +35,14 @@ from tuner.storage.binding import sqlite3
 from tuner.storage.connection import header
 from tuner.storage.database import Database
 from tuner.storage.follow_ups import FollowedVisit, FollowUp
-from tuner.storage.patient import Hearing, Patient, ScreenNeeds, checked_code, folded
+from tuner.storage.patient import (
+    POPULATION_ONLY,
+    Hearing,
+    Patient,
+    ScreenNeeds,
+    checked_code,
+    folded,
+)
 
 FILE_NAME = own_files.STORE
 BINDING_EVENTS = (ev.Played, ev.TooLoud)
@@ -144,7 +152,7 @@ class Store:
             if not consents:
                 tombstones.note_withdrawal(sql, patient.id)
                 populations.forget_member(sql, patient.id)
-        return replace(patient, consents=consents)
+        return replace(patient, consents=consents, population_only=False)
 
     def rename_patient(self, patient: Patient, code: str) -> Patient:
         code = checked_code(code)
@@ -159,19 +167,30 @@ class Store:
         return replace(patient, code=code)
 
     def delete_patient(self, patient: Patient | Listed, stop: Event | None = None) -> None:
-        """Erase the patient and their sessions from the store's files, which are written anew.
+        """Erase the patient and their sessions from the data folder."""
+        with self._erasing(patient.code, stop) as sql:
+            carrying.erase(sql, patient.id)
+
+    def remove_sound(self, patient_id: int, name: str, stop: Event | None = None) -> None:
+        """Erase one of a patient's own sounds from the data folder, even if a session used it."""
+        with self._erasing(name, stop) as sql:
+            sounds.erase(sql, patient_id, name)
+
+    @contextmanager
+    def _erasing(self, name: str, stop: Event | None) -> Iterator[sqlite3.Connection]:
+        """Leave no trace of the rows that the block deletes, by writing the store anew.
 
         The copies that upgrades and restores kept go too, since a damaged one cannot be edited.
         """
         with self._database.transaction() as sql:
-            carrying.erase(sql, patient.id)
+            yield sql
             own_files.remove_kept_copies(self.folder)
         try:
             self._database.scrub(stop)
             backups.remove_drafts(self.folder)
         except TunerError as error:
             raise StoreError(
-                f"{patient.code} is deleted, but traces may stay on the disk until the next "
+                f"{name} is deleted, but traces may stay on the disk until the next "
                 f"deletion. {error}"
             ) from error
 
@@ -184,7 +203,9 @@ class Store:
                 update={"fittings": fittings.read(sql, row["id"])}
             )
             screen = strict.read_model(ScreenNeeds, row["screen"])
-            return Patient(row["id"], row["code"], hearing, bool(row["consented"]), screen)
+            population_only = POPULATION_ONLY in str(row["consented"])
+            consents = bool(row["consented"]) and not population_only
+            return Patient(row["id"], row["code"], hearing, consents, screen, population_only)
 
     def listed(self, code: str) -> Listed | None:
         with self._database.transaction() as sql:

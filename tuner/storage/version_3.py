@@ -2,7 +2,8 @@
 
 Until then a session named one of two sets of rules, and its reports worked from that set. Its fits
 were worked out anew each time, and a patient had present gains in place of a list of fittings.
-Patients also gain pseudonyms, and the store a memory of deletions and withdrawals of consent.
+Patients also gain pseudonyms, and the store a memory of deletions and withdrawals of consent. A
+consent was only to joining the clinic's population, and stays so.
 """
 
 import hashlib
@@ -17,6 +18,7 @@ from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.storage import audiograms, tombstones
 from tuner.storage.binding import sqlite3
+from tuner.storage.patient import POPULATION_ONLY
 
 Json = dict[str, Any]
 
@@ -83,6 +85,7 @@ def upgrade(sql: sqlite3.Connection) -> None:
     for statement in (*_FITTINGS, *_HISTORY, *_SCREENS, *_IDENTITIES):
         sql.execute(statement)
     _identify_patients(sql)
+    sql.execute("UPDATE patients SET consented = consented || ?", [POPULATION_ONLY])
     for patient, hearing in sql.execute("SELECT id, hearing FROM patients").fetchall():
         sessions = sql.execute(
             "SELECT id, visit, simulated FROM sessions WHERE patient = ? ORDER BY rowid", [patient]

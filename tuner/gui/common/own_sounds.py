@@ -17,11 +17,12 @@ from tuner.gui.common.recording_dialog import RecordingDialog
 from tuner.gui.common.session_controller import SessionController
 from tuner.gui.common.widgets import Button, Label, Notice, column, panel, row
 from tuner.session.visits.goal import Goal
+from tuner.storage.own_files import kept_copies_warning
 from tuner.storage.store import Store
 
 _USUAL = {"": "The goal’s own"}
 _WHOSE = "Ask before you record anyone. It is kept for this patient alone, and deleted with them."
-_REMOVAL = "A session that used it keeps its copy until the patient is deleted."
+_REMOVAL = "A session that used it keeps its answers, but can no longer be played or resumed."
 
 
 class OwnSounds(QWidget):
@@ -106,8 +107,9 @@ class OwnSounds(QWidget):
 
     def _remove(self, name: str) -> None:
         self._controller.silence()
-        if dialogs.confirm(self, f"Remove {name}?", _REMOVAL, "Remove"):
-            remove = partial(self._store.patient_sounds.remove, self._patient_id, name)
+        warning = _REMOVAL + kept_copies_warning(self._store.folder)
+        if dialogs.confirm(self, f"Remove {name}?", warning, "Remove"):
+            remove = partial(self._store.remove_sound, self._patient_id, name)
             with self.notice.catching():
                 try:
                     dialogs.wait_for(self, "Removing…", remove)

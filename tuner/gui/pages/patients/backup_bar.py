@@ -14,7 +14,7 @@ from tuner.gui.common.dialogs import Files
 from tuner.gui.common.widgets import Button, Notice, row
 from tuner.gui.pages.patients.clinic_outcomes import show_outcomes
 from tuner.storage.backups import suggested_name
-from tuner.storage.own_files import kept_copies
+from tuner.storage.own_files import kept_copies_warning
 from tuner.storage.store import Store
 
 
@@ -106,7 +106,7 @@ class BackupBar(QWidget):
             "backup will be missing, but “Too loud”, lower discomfort levels, withdrawn consent "
             "and deletions are carried over.\n\n"
             "The present records are kept as a file in the data folder, so you can go back "
-            "until you next delete a patient or change the passphrase.",
+            "until you next delete a patient or their sound, or change the passphrase.",
             "Restore",
         ):
             self.reported.emit("")
@@ -126,15 +126,6 @@ def choose_backup(files: Files) -> Path | None:
 
 def passphrase_of(parent: QWidget | None, backup: Path, known: str | None) -> str | None:
     return passphrase_dialogs.ask(parent, backup, f"{backup.name} is locked", known).passphrase
-
-
-def kept_copies_warning(folder: Path) -> str:
-    """Give a paragraph for a dialog whose action deletes the kept copies, if there are any."""
-    names = ", ".join(path.name for path in kept_copies(folder))
-    return names and (
-        "\n\nThis also deletes the copies of all the records that were kept before an upgrade or a "
-        f"restore: {names}. If you still need one, first move it out of {folder}."
-    )
 
 
 def restored(backup: Path, kept: Path) -> str:

@@ -5,19 +5,26 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QTabWidget, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHeaderView,
+    QTabWidget,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from tuner.app import review
 from tuner.gui.common import dialogs
 from tuner.gui.common.fields import Choices, ConsentBox
 from tuner.gui.common.widgets import Button, Card, Label, Notice, column, panel, row
 from tuner.gui.pages.patients import outcomes
-from tuner.gui.pages.patients.backup_bar import kept_copies_warning
 from tuner.gui.pages.patients.outcomes import Judge
 from tuner.gui.plots.plot import AudiogramChart
 from tuner.hearing.audiology.audiogram import Audiogram
 from tuner.reports import phrases
 from tuner.reports.charts.audiogram import CAPTION
+from tuner.storage.own_files import kept_copies_warning
 from tuner.storage.patient import Patient
 from tuner.storage.store import Listed, Store
 from tuner.storage.summaries import SessionSummary, VisitSummary, by_visit
@@ -50,6 +57,8 @@ class RecordCard(Card):
         self.show_result = Button("Show result", self._show_result)
         self.resume = Button("Resume visit", self._resume, "primary")
         self.consent = ConsentBox()
+        self.older_consent = QCheckBox("The patient consents to joining the clinic’s population")
+        """This shows an earlier release's consent, until it is withdrawn or given in full."""
 
         actions = row(self.end_visit, None, self.show_result, self.resume)
         self.tabs = QTabWidget()
@@ -57,11 +66,12 @@ class RecordCard(Card):
         self.tabs.addTab(panel(column((self.visits, 1), actions, margin=6)), "Visits")
         self.tabs.addTab(self.audiograms, "Audiograms")
         self.add(row((self.title, 1), self.open), self._hint, (self.tabs, 100), None)
-        self.add(self.consent, row(self.rename, self.delete, None))
+        self.add(self.older_consent, self.consent, row(self.rename, self.delete, None))
 
         self.visits.currentItemChanged.connect(self._offer_actions)
         self.visits.itemActivated.connect(self._open_visit)
         self.consent.clicked.connect(self._set_consent)
+        self.older_consent.clicked.connect(self._set_consent)
 
     def show_code(self, code: str) -> None:
         self.show_nobody("This patient cannot be read")
@@ -104,10 +114,15 @@ class RecordCard(Card):
 
     def _set_consent(self, consents: bool) -> None:
         if patient := self.patient:
-            self.consent.setChecked(patient.consents)
+            self._show_consent(patient)
             with self._notice.catching():
                 self._store.set_consent(patient, consents)
                 self.changed.emit()
+
+    def _show_consent(self, patient: Patient | None) -> None:
+        self.consent.setChecked(patient is not None and patient.consents)
+        self.older_consent.setChecked(True)
+        self.older_consent.setVisible(patient is not None and patient.population_only)
 
     def _rename(self) -> None:
         if patient := self.patient:
@@ -143,7 +158,7 @@ class RecordCard(Card):
         self.title.setText(title)
         self._hint.setText(hint)
         self._hint.show()
-        self.consent.setChecked(patient is not None and patient.consents)
+        self._show_consent(patient)
         for part in (self.open, self.rename, self.consent, self.tabs):
             part.setVisible(patient is not None)
         self._offer_deletion(Listed(patient.id, patient.code) if patient else None)
