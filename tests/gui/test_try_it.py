@@ -26,7 +26,8 @@ def test_the_sound_switches_follows_the_adjustment_and_stays_stopped(app, card):
     app.click(bar.play[Tried.START])
     app.until(lambda: "Playing at the session’s level" in bar.status.text())
     app.click(bar.play[Tried.ADJUSTMENT])
-    app.until(lambda: stored(app).logged(ev.Offered))
+    app.until(lambda: player.sounds)
+    assert stored(app).logged(ev.Offered)
     assert len(player.sounds) == 1
     assert [each.isChecked() for each in bar.play.values()] == [False, False, True]
 

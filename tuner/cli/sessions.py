@@ -1,6 +1,5 @@
 """Commands that list and export sessions."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,14 +7,13 @@ import typer
 
 from tuner.cli.options import Data, Json
 from tuner.cli.printing import print_json, print_table, remark
-from tuner.errors import InputError, TunerError
+from tuner.errors import InputError
 
 if TYPE_CHECKING:
     from tuner.reports.printed.document import Background
     from tuner.reports.printed.plain_words import HomeWords
     from tuner.reports.visit import VisitReport
     from tuner.storage.store import Store
-    from tuner.storage.summaries import SessionSummary
 
 
 def sessions(
@@ -41,7 +39,7 @@ def sessions(
 
     if table and results and table.resolve() == results.resolve():
         raise InputError(f"--table and --results both name {table}: give each a file of its own")
-    found, results_today = [], {}
+    found = []
     if reason := _why_no_records(data):
         if table or results:
             raise InputError(reason)
@@ -58,48 +56,21 @@ def sessions(
                 remark(export_results(store, results, identified=identified))
             if as_json or not (table or results):
                 found = store.summaries()
-                results_today = _results_today(store, found)
     if as_json:
-        print_json(
-            [e.model_dump(mode="json") | {"result": results_today.get(e.session)} for e in found]
-        )
+        print_json([summary.model_dump(mode="json") for summary in found])
     if as_json or table or results:
         return
     print_table(
-        ["Session", "Patient", "Started", "State", "Answers", "Result", "Listener"],
+        ["Session", "Patient", "Started", "State", "Answers", "Verdict at the time", "Listener"],
         [
             (
                 *(each.session, each.patient, f"{each.started:%Y-%m-%d %H:%M}"),
-                *(each.state, each.answers, results_today.get(each.session, "-")),
+                *(each.state, each.answers, each.verdict or "-"),
                 "simulated" if each.simulated else "real",
             )
             for each in found
         ],
     )
-
-
-def _results_today(store: "Store", found: list["SessionSummary"]) -> dict[str, str]:
-    """Give the title of each finished session's report, by id, as today's record judges it."""
-    titles = {each.session: "Cannot be read" for each in found if each.verdict}
-    if not titles:
-        return titles
-    from tuner.app.kinds import visit_report
-    from tuner.app.library.catalogue import Library
-    from tuner.app.safeguards import Safeguards
-    from tuner.storage.summaries import by_visit
-
-    layouts = Library(store.library_store).layouts()
-    for any_session in {each.patient: each.session for each in found if each.verdict}.values():
-        with suppress(TunerError):  # Exporting such a session names the fault.
-            patient = store.patient_of(any_session)
-            listed = store.summaries(patient)
-            stored = {each.session: store.stored_session(each.session) for each in listed}
-            safeguards = Safeguards.of(patient.hearing, list(stored.values()))
-            for visit in (each for each in by_visit(listed) if each.finished):
-                own = [stored[each.session] for each in visit.sessions]
-                for report in visit_report(own, safeguards, layouts=layouts).reports:
-                    titles[report.stored.id] = report.verdict_title
-    return titles
 
 
 def export(

@@ -30,10 +30,6 @@ class Assumption(str):
     """This tells the user of something that the file left open."""
 
 
-class TakenForAir(Assumption):
-    """The levels are shown as air thresholds, but nothing is prescribed until the user says so."""
-
-
 Part = LocatedPoint | LeftOut | Assumption
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from tuner.errors import InputError, naming
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.cautions import cautions
-from tuner.readers.audiograms.checks import Assumption, Part, TakenForAir, checked
+from tuner.readers.audiograms.checks import Assumption, Part, checked
 from tuner.readers.left_out import notes_of, summary
 from tuner.validation import revised
 
@@ -39,9 +39,6 @@ class ImportedAudiogram:
     def require_air(self) -> None:
         if not self.audiogram.thresholds:
             raise _refusal_for_lack_of("thresholds by air conduction", self.skipped)
-        for assumption in self.assumed:
-            if isinstance(assumption, TakenForAir):
-                raise InputError(assumption.removesuffix("."))
 
     def applied_to(self, present: Audiogram) -> Audiogram:
         """Replace the present audiogram if there are air thresholds, or else add to it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from tuner.errors import InputError, naming
 from tuner.hearing.audiology.audiogram import Ear, Measure
-from tuner.readers.audiograms.checks import LocatedPoint, Part, TakenForAir
+from tuner.readers.audiograms.checks import Assumption, LocatedPoint, Part
 from tuner.readers.audiograms.tables import nhanes
 from tuner.readers.audiograms.tables.columns import HEARD, MARKED, UNMARKED
 from tuner.readers.audiograms.tables.vocabulary import (
@@ -122,9 +122,9 @@ def _level(line: LevelRow, index: int) -> Iterator[Part]:
         yield LeftOut(place, _reason(meaning))
         return
     if meaning.unknown and not meaning.measure:
-        yield TakenForAir(
-            f"{meaning.unknown[:200]!r} is not understood, so these levels may not be air "
-            "thresholds. Say what was measured (--measure air, bone or discomfort)."
+        yield Assumption(
+            f"{meaning.unknown[:200]!r} is not understood, and the levels below it were taken for "
+            "air thresholds (--measure says what they are)."
         )
     measure, ear_cell = Measure(meaning.measure or Measure.AIR), line.nearest(Role.EAR, index)
     is_for_both = bool(terms(ear_cell) & BOTH_EARS) or {"r", "l"} <= terms(ear_cell)
