@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.app.helpers import hearing
 from tuner.app.library.catalogue import Library
+from tuner.gui.common import layout_chooser
 from tuner.gui.common.layout_chooser import LayoutChooser
 from tuner.gui.common.open_patient import OpenPatient
 
@@ -16,14 +17,14 @@ def describe(store, qtbot):
     qtbot.addWidget(chooser := LayoutChooser(current, store))
     current.open(store.add_patient("P-1", hearing("N3")))
 
-    def typed(**texts):
+    def typed(press="save", **texts):
         said = []
 
         def fill():
             dialog = QApplication.activeModalWidget()
             for field, text in texts.items():
                 getattr(dialog, field).setText(text)
-            qtbot.mouseClick(dialog.save, Qt.MouseButton.LeftButton)
+            qtbot.mouseClick(getattr(dialog, press), Qt.MouseButton.LeftButton)
             said.append(dialog.notice.text())
             dialog.reject()
 
@@ -41,6 +42,15 @@ def test_a_described_program_is_kept_and_becomes_the_patients(describe, store, b
     assert describe(name="<b>Ours", bands=bands, levels="G50/G80") == ""
     layout = Library(store.library_store).layouts()[store.patient("P-1").hearing.layout]
     assert (layout.frequencies_hz, layout.levels_db_spl) == ((500, 1000, 1500, 4000), (50, 80))
+
+
+@pytest.mark.parametrize("agreed", [True, False])
+def test_a_described_program_is_deleted_only_if_agreed(describe, store, monkeypatch, agreed):
+    monkeypatch.setattr(layout_chooser, "confirm", lambda *_, **__: agreed)
+    describe(name="Ours")
+    describe(press="delete")
+    assert ("Ours" in Library(store.library_store).layouts()) != agreed
+    assert store.patient("P-1").hearing.layout == (None if agreed else "Ours")
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,9 @@ class Library:
             raise InputError(f"“{layout.name}” is a bundled layout’s name: choose another")
         self.library_store.put(_LAYOUT, layout.name, layout.model_dump_json(), {})
 
+    def remove_layout(self, name: str) -> None:
+        self.library_store.remove(_LAYOUT, name)
+
     @property
     def languages(self) -> Languages:
         return Languages(self.library_store)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tuner.app.library.catalogue import Library
 from tuner.errors import InputError
-from tuner.gui.common.dialogs import Dialog
+from tuner.gui.common.dialogs import Dialog, confirm
 from tuner.gui.common.fields import Choices, form
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.widgets import Button, Label, Notice, row
@@ -42,13 +42,18 @@ class LayoutChooser(QWidget):
     def _show(self) -> None:
         self._layouts = self._library.layouts()
         self.choices.offer({"": "Not given"} | {name: name for name in self._layouts})
-        self.choices.select(self._current.hearing.layout or "")
+        chosen = self._current.hearing.layout or ""
+        self.choices.select(chosen if chosen in self._layouts else "")
 
     def _choose(self, name: str) -> None:
         self._current.change(layout=name or None)
 
     def _describe(self) -> None:
-        LayoutDialog(self, self._layouts.get(self.choices.key), self._keep).ask()
+        LayoutDialog(self, self._layouts.get(self.choices.key), self._keep, self._delete).ask()
+
+    def _delete(self) -> None:
+        self._library.remove_layout(self.choices.key)
+        self._choose("")
 
     def _keep(self, layout: Layout) -> None:
         if layout.name in self._layouts and layout.name != self.choices.key:
@@ -59,26 +64,39 @@ class LayoutChooser(QWidget):
 
 class LayoutDialog(Dialog):
     def __init__(
-        self, parent: QWidget, shown: Layout | None, keep: Callable[[Layout], object]
+        self,
+        parent: QWidget,
+        shown: Layout | None,
+        keep: Callable[[Layout], object],
+        delete: Callable[[], object],
     ) -> None:
         super().__init__(parent, "Describe a fitting program")
-        self._keep, self.notice = keep, Notice()
-        is_own = shown and shown.name not in bundled_layouts()
+        self._keep, self._delete, self.notice = keep, delete, Notice()
+        self._own_name = shown.name if shown and shown.name not in bundled_layouts() else ""
         shown = shown or TABLE_LAYOUT
-        self.name = _line("Name", shown.name if is_own else "")
+        self.name = _line("Name", self._own_name)
         self.name.setMaxLength(LONGEST_NAME)
         self.bands = _line("Bands (Hz)", " ".join(map(str, shown.frequencies_hz)))
         self.levels = _line("Input levels (dB SPL)", " ".join(map(str, shown.levels_db_spl)))
         self.step = Choices("Step", {f"{each:g}": f"{each:g} dB" for each in STEPS_DB})
         self.step.select(f"{shown.step_db:g}")
         self.save = Button("Save", self._save, "primary")
+        self.delete = Button("Delete…", self._confirm_deletion)
 
     def ask(self) -> None:
         fields = form(self.name, self.bands, self.levels, self.step)
-        buttons = row(None, Button("Cancel", self.reject), self.save)
+        buttons = row(self.delete, None, Button("Cancel", self.reject), self.save)
         with self.holding(self.paragraph(_HELP), fields, self.notice, buttons):
+            self.delete.setVisible(bool(self._own_name))
             self.save.setDefault(True)
             self.exec()
+
+    def _confirm_deletion(self) -> None:
+        text = "Every patient who has it gets their changes in Tuner’s own bands from now on."
+        if confirm(self, f"Delete “{self._own_name}”?", text, "Delete", role="stop"):
+            with self.notice.catching():
+                self._delete()
+                self.accept()
 
     def _save(self) -> None:
         with self.notice.catching():
