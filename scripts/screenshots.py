@@ -94,7 +94,7 @@ def picture_a_visit() -> None:
         save(window, "live")
         save(window.screen_layout.window, "patient")
         listen_until(window, patient, lambda: controller.view.stage is Stage.DONE)
-        save(window, "result")
+        save(window, "result", lambda: not window.patient.result.summary.isVisible())
         window.patient.result.turn.click()
         save(window, "evidence")
         window.patient.result.programmed.click()

@@ -59,6 +59,7 @@ class Driver:
     @property
     def result_text(self):
         """Every label of the result step. The evidence has its own once it has been shown."""
+        self.until(self.page.result.turn.isVisible)
         return "\n".join(label.text() for label in self.page.result.findChildren(QLabel))
 
     @property
@@ -78,10 +79,11 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def drain(self):
-        """Stop the sound, and wait for all that the worker has been given."""
-        done = Event()
-        self.window.controller.work(lambda _: None, lambda _: done.set())
-        self.until(done.is_set)
+        """Stop the sound, and wait for all that the workers have been given."""
+        for worker in (self.window.controller, self.page.result.reader, self.window.controller):
+            done = Event()
+            worker.work(lambda _, done=done: done, Event.set)
+            self.until(done.is_set)
 
     def click(self, button):
         self.until(lambda: button.isVisible() and button.isEnabled())
@@ -151,6 +153,10 @@ class Driver:
         place = listed.visualRect(cell).center()
         self.qtbot.mouseClick(listed.viewport(), Qt.MouseButton.LeftButton, pos=place)
 
+    def open_listed_result(self):
+        self.click(self.window.patients.record.show_result)
+        self.until(self.page.result.summary.isVisible)
+
     def open_goals(self, patient):
         self.window.open_patient(patient, Step.GOAL)
 
@@ -169,6 +175,7 @@ class Driver:
     def export(self, name, path, pick_file):
         pick_file(path)
         result = self.page.result.saving
+        self.until(result.isVisible)
         self.click(result.pdf) if name == "pdf" else result.exports[name].trigger()
         self.until(lambda: result.saved.text() == f"Saved {path.name}")
 
@@ -176,7 +183,7 @@ class Driver:
         """Without the blind check."""
         for _ in range(2):
             self.window.controller.finish()
-        self.until(self.page.result.isVisible)
+        self.until(self.page.result.summary.isVisible)
         self.booth.close()
 
     def accept_level(self):
@@ -218,7 +225,7 @@ class Driver:
         while self.view.stage is not Stage.DONE:
             self.answer(self.view.session.pending.expected)
         self.booth.close()
-        self.until(self.page.result.isVisible)
+        self.until(self.page.result.summary.isVisible)
 
     def choose_goal_to_try(self, title):
         """By the arrow keys, since Qt would join two titles typed in quick succession."""

@@ -25,7 +25,7 @@ def test_discomfort_entered_after_a_result_rules_it_out_wherever_it_is_shown(
     app = launch()
     step = app.page.result
     app.until(lambda: app.listed_outcomes == ["2 of 2 confirmed"] * 2 + ["Confirmed"] * 2)
-    app.click(app.window.patients.record.show_result)
+    app.open_listed_result()
     assert (app.answer_tones[-1], step.programmed.isEnabled()) == ("change", True)
 
     app.click(app.page.tabs[Step.AUDIOGRAM])

@@ -43,7 +43,7 @@ def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
         given.append(listener.choose(app.view.session.pending.options).preferred)
         app.answer(given[-1])
     app.booth.close()
-    assert app.page.step is Step.RESULT
+    app.until(app.page.result.summary.isVisible)
     setting = app.view.session.result.estimate.setting
     assert np.abs(DEVICE.vector(setting) - DEVICE.vector(listener.ideal)).mean() < 3
 
@@ -92,7 +92,7 @@ def test_a_finished_session_opens_from_the_list(app):
     app.finish()
     shown = app.result_text
     app.click(app.window.tabs[app.window.patients])
-    app.click(app.window.patients.record.show_result)
+    app.open_listed_result()
     assert app.page.step is Step.RESULT
     assert app.result_text == shown
     app.click(app.page.result.turn)

@@ -152,7 +152,7 @@ class Walk:
         results = {name: RESULTS[name] for name in ("balance", "quiet")}
         *_, last = stored_visit(self.app.store, HeldPlayer(), results, ["music"], code)
         self.app.window.open_patient(self.app.store.patient(code))
-        self.app.page.show_result(last)
+        self.app.page.show_result(last.id)
 
     def go_where_least_is_tried(self):
         """Of the pages and the steps before listening, go to the one with most unused controls."""
@@ -281,7 +281,7 @@ def audit(app):
         assert stored.events[: len(app.view.session.events)] == app.view.session.events
         shown = [value.text() for _, value, _ in app.page.listen.now.lines if value.isVisible()]
         assert stored.checking or shown == [line.value for line in description_of(stored).lines][:6]
-    if app.page.result.isVisible():
+    if app.page.result.turn.isVisible():
         record = app.page.result.report.stored
         assert app.store.stored_session(record.id).session.events == record.session.events
         for each in visit_now(app.store, record.id).programmes:

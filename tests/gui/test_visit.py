@@ -105,7 +105,7 @@ def test_after_a_crash_before_the_next_goal_is_stored_it_resumes_or_ends(launch,
     app.click(app.window.patients.record.end_visit)
     assert not by_visit(store.summaries())[0].unfinished
     assert not app.window.patients.record.resume.isVisible()
-    app.click(app.window.patients.record.show_result)
+    app.open_listed_result()
     assert app.page.step is Step.RESULT
 
 
@@ -133,7 +133,7 @@ def test_a_visit_ends_in_the_rest_with_the_result_so_far(app, agree):
     first = app.view.stored.id
     app.finish_goal()
     app.click(app.page.listen.end_visit)
-    app.until(app.page.result.isVisible)
+    app.until(app.page.result.summary.isVisible)
     assert app.page.result.report.stored.id == first
     assert [each.state for each in sessions(app)] == ["finished", "abandoned"]
     with pytest.raises(InputError, match="abandoned"):

@@ -1,6 +1,7 @@
 """The result step shows a whole visit."""
 
 import json
+import threading
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -9,10 +10,11 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from tests.app.helpers import visit_report
 from tests.gui.held_player import HeldPlayer
 from tests.reports import visits
-from tests.reports.visits import RESULTS, stored_visit
+from tests.reports.visits import LOSS, RESULTS, stored_visit
 from tuner.app.running.tryout import Tried
 from tuner.gui.common import dialogs
 from tuner.gui.pages.appointment import Step
+from tuner.reports.aid import description
 from tuner.reports.concerns import harm
 from tuner.session import events as ev
 from tuner.session.verdict import Score, Verdict
@@ -24,8 +26,7 @@ def opened(launch, store, *goals, **later):
     records = stored_visit(store, HeldPlayer(), *goals, **later)
     app = launch()
     app.window.resize(1366, 700)
-    app.click(app.window.patients.record.show_result)
-    app.until(app.page.result.summary.isVisible)
+    app.open_listed_result()
     return app, records
 
 
@@ -87,13 +88,36 @@ def test_the_evidence_maps_each_programmes_grid_and_one_press_programmes_them_al
 def test_a_change_of_many_sentences_is_a_grid_even_after_one_goal(launch, store):
     (record,) = stored_visit(store, HeldPlayer(), {"quiet": RESULTS["quiet"] | {"volume": -8}})
     programme, app = visit_report([record]).programme, launch()
-    app.click(app.window.patients.record.show_result)
+    app.open_listed_result()
     answer = app.page.result.summary
     app.until(answer.isVisible)
     shown = " ".join(label.text() for label in answer.findChildren(QLabel))
     assert len(programme.what_to_change) > 2
     assert all(" ".join(row) in shown for row in programme.table.rows)
     assert programme.what_to_change[0] not in shown
+
+
+def test_bands_are_fitted_on_another_thread_with_no_older_advice_in_sight(
+    launch, store, monkeypatch
+):
+    may_fit, threads, fit = threading.Event(), set(), description.fitted_handles
+
+    def held(*arguments):
+        threads.add(threading.current_thread())
+        may_fit.wait(5)
+        return fit(*arguments)
+
+    quiet, record = {"quiet": RESULTS["quiet"]}, revised(LOSS, layout="4 bands, 2 levels")
+    app, _ = opened(launch, store, quiet)
+    (other,) = stored_visit(store, HeldPlayer(), quiet, code="P-2", record=record)
+    monkeypatch.setattr(description, "fitted_handles", held)
+    app.window.patients.record.result_opened.emit(store.patient("P-2"), other.id)
+    app.until(lambda: threads)
+    step = app.page.result
+    assert not any(each.isVisible() for each in (step.summary, step.review, step.programmed))
+    may_fit.set()
+    assert "The bands are those of “4 bands, 2 levels”." in app.result_text
+    assert threading.main_thread() not in threads
 
 
 def test_an_unfinished_visit_is_resumed_and_then_ended(launch, store, monkeypatch):
@@ -108,7 +132,7 @@ def test_an_unfinished_visit_is_resumed_and_then_ended(launch, store, monkeypatc
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     assert not app.page.tabs[Step.RESULT].isEnabled()
     app.click(app.window.tabs[app.window.patients])
-    app.click(app.window.patients.record.show_result)
+    app.open_listed_result()
     app.click(bar.end)
     app.until(lambda: not bar.resume.isVisible())
     assert "no result for: Quiet; Car." in bar.text.text()

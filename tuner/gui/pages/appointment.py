@@ -28,7 +28,7 @@ from tuner.session.visits.goal import Goal
 from tuner.storage.fittings import Fitting
 from tuner.storage.follow_ups import Programmed
 from tuner.storage.patient import Patient
-from tuner.storage.store import Store, StoredSession
+from tuner.storage.store import Store
 from tuner.storage.summaries import by_visit
 from tuner.validation import revised
 
@@ -120,7 +120,7 @@ class AppointmentPage(QWidget):
         self.side_by_side.setChecked(False)
         self.current.open(patient)
         self.code.setText(patient.code)
-        self.result.report = None
+        self.result.forget()
         self._show(self._first_step() if step is None else step)
 
     def go_to(self, step: Step) -> None:
@@ -144,8 +144,8 @@ class AppointmentPage(QWidget):
         self._controller.reopen(session_id)
         self._wait_for_session()
 
-    def show_result(self, stored: StoredSession) -> None:
-        self.result.show_record(stored)
+    def show_result(self, session_id: str) -> None:
+        self.result.open(session_id)
         self._show(Step.RESULT)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -253,10 +253,10 @@ class AppointmentPage(QWidget):
     def _follow(self, view: SessionView) -> None:
         arrived, self._awaiting_session = self._awaiting_session, False
         if view.stage is Stage.DONE and self.step is Step.LISTEN:
-            self.show_result(view.stored)
+            self.show_result(view.stored.id)
         else:
             if arrived:
-                self.result.report = None
+                self.result.forget()
             self._show(Step.LISTEN if arrived else self.step)
 
     def _show(self, step: Step) -> None:
@@ -269,7 +269,7 @@ class AppointmentPage(QWidget):
             and view.stored.patient == self.current.patient.code
             and view.stage is not Stage.DONE
         )
-        self.tabs[Step.RESULT].setEnabled(self.result.report is not None)
+        self.tabs[Step.RESULT].setEnabled(bool(self.result.session_id))
         self._tab_bar.setVisible(not self._controller.running)
         self._footer.setVisible(
             step < Step.LISTEN or (step is Step.LISTEN and not self._controller.running)

@@ -109,6 +109,7 @@ class MainWindow(QWidget):
         self.patient.result.notes.save()
         self.controller.close()
         self.background.close()
+        self.patient.result.reader.close()
         self.patients.judge.close()
         self.screen_layout.close()
         self.closed.emit()
@@ -151,8 +152,7 @@ class MainWindow(QWidget):
 
     def _open_result(self, patient: Patient, session_id: str) -> None:
         self.open_patient(patient, Step.AUDIOGRAM)
-        with self.notice.catching():
-            self.patient.show_result(self._store.stored_session(session_id))
+        self.patient.show_result(session_id)
 
     def _show_page(self, page: QWidget) -> None:
         self.controller.silence()

@@ -1,9 +1,8 @@
 """The step that shows a visit's result as one summary, with its evidence a press away."""
 
-from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -12,8 +11,9 @@ from tuner.app.exporting import Format, formats
 from tuner.app.history import SafeguardsReader, comparable, visit_now
 from tuner.app.kinds import visit_report
 from tuner.app.library.catalogue import Library
-from tuner.errors import TunerError
+from tuner.app.safeguards import Safeguards
 from tuner.gui.common import dialogs
+from tuner.gui.common.background import Background
 from tuner.gui.common.dialogs import Files
 from tuner.gui.common.fields import Choices
 from tuner.gui.common.session_controller import SessionController
@@ -35,6 +35,7 @@ from tuner.storage.follow_ups import programme_of
 from tuner.storage.store import Store, StoredSession
 
 _SIDE_WIDTH = 390
+_READING = "Reading the record…"
 _ENDING = "The goals that have no result are dropped. Every answer and result is kept."
 
 
@@ -43,12 +44,19 @@ class ResultStep(QWidget):
     """This signal carries the id of the last session of a visit that is not finished."""
     check_asked = Signal(Setup)
 
+    _visit: VisitReport
+    _judged_by: Safeguards
+
     def __init__(self, store: Store, controller: SessionController) -> None:
         super().__init__()
         self.report: Report | None = None
         """This is the chosen goal's report."""
         self._store, self._controller = store, controller
-        self._stored_sessions: list[StoredSession] = []
+        self.session_id = ""
+        """This is a session of the visit that is shown, or is being read."""
+        self.reader = Background()
+        """The controller's worker cannot read, since a new job there silences the sound."""
+        self._reading: object = None
         self._safeguards = SafeguardsReader(store)
         self._earlier_visits: Table | None = None
         self._to_programme: list[str] = []
@@ -67,36 +75,86 @@ class ResultStep(QWidget):
         side = panel(column(self.goals, self.review, (self.notes, 1), spacing=6))
         side.setFixedWidth(_SIDE_WIDTH)
         actions = row(self.turn, (self.saving, 1), self.programmed)
-        self.setLayout(column(self.unfinished, (row((self._pages, 1), side), 1), actions))
+        self._body = panel(column(self.unfinished, (row((self._pages, 1), side), 1), actions))
+        self._waiting = Label(role="heading", wrap=True)
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(self._waiting, (self._body, 1), spacing=0))
 
+        self.reader.failed.connect(controller.silence)  # Stop is about to be hidden.
+        self.reader.failed.connect(self._show_waiting)
         self.unfinished.resume_asked.connect(self.resume_asked)
-        self.unfinished.ended.connect(self._show_again)
+        self.unfinished.ended.connect(self._read)
         self.summary.check_asked.connect(self._check)
         self.review.changed.connect(self.saving.saved.clear)
-        self.review.changed.connect(self._show_again)
+        self.review.changed.connect(self._read)
         self.review.moved.connect(self.evidence.chart.show_adjustment)
         self.review.moved.connect(self._enable_programmed)
-        self.notes.saved.connect(self._show_again)
+        self.notes.saved.connect(self._read)
         self.saving.about_to_export.connect(self.notes.save)
 
-    def show_record(self, stored: StoredSession) -> None:
+    def open(self, session_id: str) -> None:
         """Show the whole visit that this session belongs to, with its first goal ready to try."""
-        self._stored_sessions = self._store.visit(stored.id)
+        self.forget()
+        self.session_id = session_id
         self._turn_to(evidence=False)
-        self.turn.setFocus()  # A last key from the patient would otherwise press "Too loud".
-        self._choose(self._stored_sessions[0].id)
+        self._read()
+
+    def forget(self) -> None:
+        self.session_id, self.report, self._reading = "", None, None
+        self._show_waiting(_READING)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The record may have been edited on another step, and it judges the result."""
-        if self.report and not event.spontaneous():
-            with suppress(TunerError):  # The next action would name the fault.
-                self._show_visit(self.report.stored.id)
+        if not event.spontaneous():
+            self._show_waiting(_READING)
+            self._read()
+
+    def _show_waiting(self, text: str) -> None:
+        """No advice stays in sight that today's record may no longer allow."""
+        self._waiting.setText(text)
+        self._waiting.show()
+        if self.isVisible():
+            self._waiting.setFocus()
+        self._body.hide()
+
+    def _read(self) -> None:
+        store, session_id = self._store, self.session_id
+
+        def job(_: object) -> tuple[VisitReport, Safeguards] | None:
+            if self._reading is not job:
+                return None
+            safeguards = self._safeguards.of_patient(store.patient_of(session_id))
+            layouts = Library(store.library_store).layouts()
+            visit = visit_report(store.visit(session_id), safeguards, layouts=layouts)
+            for report in visit.reports:
+                _ = report.description.changes  # This fits the aid's own bands, and keeps them.
+            return visit, safeguards
+
+        def show(read: tuple[VisitReport, Safeguards] | None) -> None:
+            if read and self._reading is job and self.isVisible():
+                self._show_read(*read)
+
+        if session_id and self.isVisible():
+            self._reading = job
+            self.reader.work(job, show)
+
+    def _show_read(self, visit: VisitReport, safeguards: Safeguards) -> None:
+        self._visit, self._judged_by = visit, safeguards
+        if self.report:
+            self._show_goal(self.report.stored.id)
+        else:
+            self._choose(visit.stored.id)
+        if self._body.isHidden():
+            self._body.show()
+            self.turn.setFocus()  # A last key from the patient would otherwise press "Too loud".
+            self._waiting.hide()
 
     def _choose(self, session_id: str) -> None:
         self._controller.silence()
         self.saving.saved.clear()
         self._earlier_visits = None
-        stored, store = self._show_visit(session_id), self._store
+        self._show_goal(session_id)
+        stored, store = self._visit.stored, self._store
 
         def keep(visits: Table | None) -> None:
             if self.report and self.report.stored.id == session_id:
@@ -112,25 +170,15 @@ class ResultStep(QWidget):
 
     def _turn_to(self, evidence: bool) -> None:
         self._pages.setCurrentIndex(evidence)
-        self.turn.setText("Back to the summary" if evidence else "Show the evidence")
+        self.turn.setText("Back to the result" if evidence else "Show the evidence")
         self._show_evidence()
 
     def _show_evidence(self) -> None:
         if self.report and self._pages.currentWidget() is self.evidence:
             self.evidence.show_report(self.report, self._earlier_visits)
 
-    def _show_again(self, stored: StoredSession) -> None:
-        """This gives the worker no job, which would silence a sound that has since begun."""
-        if self.report and any(each.id == stored.id for each in self._stored_sessions):
-            self._stored_sessions = [
-                stored if each.id == stored.id else each for each in self._stored_sessions
-            ]
-            self._show_visit(self.report.stored.id)
-
-    def _show_visit(self, chosen: str) -> StoredSession:
-        safeguards = self._safeguards.of_patient(self._store.patient_of(chosen))
-        layouts = Library(self._store.library_store).layouts()
-        visit = visit_report(self._stored_sessions, safeguards, chosen, layouts)
+    def _show_goal(self, chosen: str) -> None:
+        self._visit = visit = VisitReport(self._visit.sessions, chosen)
         self.report = report = visit.report
         self.goals.offer({each.stored.id: each.setup.title for each in visit.reports})
         self.goals.select(chosen)
@@ -140,9 +188,9 @@ class ResultStep(QWidget):
         self.notes.show_report(report)
         self.evidence.chart.show_session(report.session, report.result.favourites)
         self._show_evidence()
-        self.review.show_record(visit.stored, safeguards)
+        self.review.show_record(visit.stored, self._judged_by)
         self.saving.show_visit(visit)
-        fits, hearing = _changed_fits(visit), safeguards.hearing
+        fits, hearing = _changed_fits(visit), self._judged_by.hearing
         self._to_programme = [
             each.id
             for each, fit in fits
@@ -151,7 +199,6 @@ class ResultStep(QWidget):
         self.programmed.setVisible(bool(fits))
         self.programmed.setText("I have programmed this" if self._to_programme else "Programmed")
         self._enable_programmed()
-        return visit.stored
 
     def _enable_programmed(self) -> None:
         unkept = self.review.unkept
@@ -168,10 +215,11 @@ class ResultStep(QWidget):
             finally:
                 post(partial(self.review.announce, store.stored_session(sessions[0])))
 
+        self.turn.setFocus()  # The focus would otherwise leave the page with the disabled button.
         self._controller.work(job)
 
     def _check(self, report: Report) -> None:
-        sessions = [each.session for each in self._stored_sessions]
+        sessions = [each.stored.session for each in self._visit.sessions]
         self.check_asked.emit(check_setup(report.session, sessions, report.stored.visit))
 
 
