@@ -24,6 +24,9 @@ def test_research_is_out_of_sight_until_it_is_switched_on_and_then_stays_on(laun
     app.click(app.page.next)
     assert (app.window.notice.text(), store.summaries()) == ("Choose what the visit is for.", [])
     app.tick(app.window.research)
+    app.queue("sharp")
+    assert not app.page.goal.custom.isVisible()
+    app.click(app.page.goal.to_custom)
     assert app.page.goal.custom.isVisible()
     app.window.close()
     assert offered(launch(research=False)) == [True] * 3

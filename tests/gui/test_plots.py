@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
 
+from tests.app.helpers import hearing
 from tuner.gui.common import theme
 from tuner.gui.kinds.plot_card import PlotCard
 from tuner.gui.plots.plot import AudiogramChart, Plot
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Threshold
 from tuner.reports.charts.audiogram import audiogram_chart
 from tuner.reports.charts.chart import Axis, Chart, Cloud, Curve, Ink
+from tuner.reports.charts.speech_map import speech_map_chart
+from tuner.reports.description import MappedEar
 
 AXIS = Axis.of_numbers("Answers", 0, 10)
 EMPTY = Chart("A chart", "", AXIS, AXIS)
@@ -59,6 +62,16 @@ def test_a_click_on_a_painted_threshold_picks_it_once_and_the_audiogram_is_the_u
 def test_no_line_joins_a_point_with_no_response():
     chart = audiogram_chart(right_ear((500, 20), (1000, 30), (2000, 110), (4000, 50)))
     assert [each.x for each in chart.curves if len(each.x) > 1] == [[500, 1000]]
+
+
+def test_every_line_of_a_speech_map_is_in_its_key():
+    record = hearing("N3")
+    start = record.starting_fit()
+    changed = start.changed({Ear.RIGHT: np.outer([2, 0, -3], np.ones(9))})
+    chart = speech_map_chart(record.audiogram, MappedEar(Ear.RIGHT, start, changed, None), "Old")
+    assert all(each.name for each in chart.curves)
+    levels = {each.name: np.mean(each.y) for each in chart.key}
+    assert levels["Old, soft"] < levels["Old"] < levels["Old, loud"]
 
 
 def test_a_clouds_cell_lies_at_its_values(qtbot):

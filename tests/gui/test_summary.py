@@ -69,7 +69,7 @@ def test_a_returning_patient_is_listening_within_five_presses_and_no_typing(clin
     summary = app.page.summary
     app.open_listed("P-1")
     app.until(summary.programmed.isVisible)
-    assert summary.changes.text().startswith("Sharp or tinny: ")
+    assert summary.changes.text().startswith("Sharp or tinny:\nBoth aids")
     assert (app.page.next.isEnabled(), app.page.between.isVisible()) == (False, False)
     app.click(summary.programmed.buttons["yes"])
     app.click(summary.outcome.buttons["better"])

@@ -86,6 +86,12 @@ def test_a_restaurant_with_no_change_points_to_the_goal_for_noise(store):
     assert words.home_ask_about_noise in take_home(visit, words).changes[0][1]
 
 
+def test_an_option_gives_the_unit_of_each_control(store):
+    (last,) = stored_visit(store, SilentPlayer(), {"sharp": None})
+    text = visit_now(store, last.id).description.option_text({"bass": 3, "treble": -8})
+    assert text == "bass +3 dB, treble −8 dB"
+
+
 @pytest.mark.parametrize(
     ("dome", "said"), [("closed", "preferred the closed"), ("as worn", "not shown to be preferred")]
 )
@@ -97,7 +103,8 @@ def test_with_an_open_fit_the_report_says_how_the_closed_dome_fared(store, monke
     asked = SimpleNamespace(trial=SimpleNamespace(options=(NOISE, NOISE | {"dome": "closed"})))
     monkeypatch.setattr(type(last.session), "answered_trials", property(lambda _: [asked]))
     assert said in " ".join(description.terms)
-    assert "own voice" in " ".join(description.terms)
+    assert ("own voice" in " ".join(description.terms)) == (dome == "closed")
+    assert f"Coupling{' until now' * (dome == 'closed')}: open domes." in description.terms
     assert ("Dome: closed." in description.changes) == (dome == "closed")
 
 

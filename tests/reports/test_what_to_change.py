@@ -37,6 +37,17 @@ def test_only_what_differs_gets_a_line_of_its_own():
     ]
 
 
+def test_ears_that_differ_in_one_gain_share_the_rest():
+    left_db = np.zeros((3, 9))
+    left_db[1:, :2] = 3
+    right_db = left_db.copy()
+    right_db[0, 0] = 2
+    assert instructions({Ear.RIGHT: right_db, Ear.LEFT: left_db}) == [
+        "Both aids, medium (65) and loud (80): 250–500 Hz up 3.",
+        "Right aid, soft (50): 250 Hz up 2.",
+    ]
+
+
 def test_any_table_of_changes_can_be_typed_back():
     rng = np.random.default_rng(0)
     for ears, share in itertools.product([list(Ear), [Ear.LEFT]], np.linspace(0, 1, 100)):

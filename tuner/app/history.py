@@ -58,7 +58,7 @@ class PastVisit:
     goals: list[str]
     """These are the titles of the goals that were begun."""
     changes: list[str]
-    """Each line names its goals and says what they changed. A visit with no change has none."""
+    """Each text names its goals and says what they changed. A visit with no change has none."""
     programmed: Programmed | None
     outcome: Outcome | None
     programmes: Sequence[str | None] = ()
@@ -100,7 +100,7 @@ def _in_words(visit: FollowedVisit, safeguards: Safeguards, layout: Layout | Non
         lines = instructions(handles.changes_db, handles.layout) if handles else []
         lines = lines or instructions(within.whole_changes_db(worn, fit))
         lines += feature_instructions(worn.features, fit.features)
-        yield f"{'; '.join(titles)}: {' '.join(lines) or 'Under 1 dB.'}"
+        yield "\n".join([f"{'; '.join(titles)}:", *(lines or ["Under 1 dB."])])
 
 
 def comparable(store: Store, stored: StoredSession) -> list[StoredSession]:

@@ -229,10 +229,10 @@ def levels(levels_db_spl: Mapping[Ear, float]) -> str:
 
 def limits(now: Limits, bounds: Mapping[Ear, Bound]) -> str:
     """Describe each listening ear's limit on a calibrated output, and what sets it."""
-    ears: dict[str, list[str]] = {}
+    by_bound: dict[Bound, dict[Ear, float]] = {}
     for ear, bound in bounds.items():
-        ears.setdefault(f"{now[ear].loudest_db_spl:.0f} dB SPL ({_BOUNDS[bound]})", []).append(ear)
-    return "; ".join(f"{' and '.join(which)} {level}" for level, which in ears.items())
+        by_bound.setdefault(bound, {})[ear] = now[ear].loudest_db_spl
+    return "; ".join(f"{levels(each)} ({_BOUNDS[bound]})" for bound, each in by_bound.items())
 
 
 def session_limit(session: Session) -> str:

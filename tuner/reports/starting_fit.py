@@ -9,9 +9,10 @@ from tuner.arrays import Floats
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Audiogram, Ear
 from tuner.hearing.audiology.coupling import Coupling
-from tuner.hearing.audiology.fit import PRESENT_GAINS, gain_source
+from tuner.hearing.audiology.fit import PRESENT_GAINS, Fit, gain_source
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, MEDIUM_DB_SPL, GainTable
 from tuner.reports import phrases
+from tuner.reports.aid.what_to_change import span
 from tuner.storage.fittings import Fitting, Origin
 from tuner.storage.patient import Hearing
 
@@ -40,13 +41,16 @@ def origin(fitting: Fitting | None) -> str:
     return f"{_ORIGINS[fitting.origin]} {day(fitting.at)}" if fitting else "prescribed"
 
 
-def aid(hearing: Hearing) -> str:
-    """Name the aid, and how it sits in each aided ear."""
-    worn = {ear: COUPLINGS[each] for ear, each in hearing.starting_fit().couplings.items()}
-    sits = [f"{name} ({ear})" for ear, name in worn.items()]
+def couplings(fit: Fit) -> list[str]:
+    """Say how the aid sits in each aided ear."""
+    worn = {ear: COUPLINGS[each] for ear, each in fit.couplings.items()}
     if len(worn) == len(Ear) and len({*worn.values()}) == 1:
-        sits = [f"{worn[Ear.RIGHT]}s"]
-    return " · ".join(filter(None, [hearing.aid, *sits]))
+        return [f"{worn[Ear.RIGHT]}s"]
+    return [f"{name} ({ear})" for ear, name in worn.items()]
+
+
+def aid(hearing: Hearing) -> str:
+    return " · ".join(filter(None, [hearing.aid, *couplings(hearing.starting_fit())]))
 
 
 def source(hearing: Hearing, ear: Ear) -> str:
@@ -67,7 +71,7 @@ def held(moved_db: Floats) -> str:
     parts = []
     for direction, by_db in (("down", -moved_db.min(axis=0)), ("up", moved_db.max(axis=0))):
         if (columns := np.flatnonzero(by_db > _SMALLEST_DB)).size:
-            parts.append(f"{direction} by up to {by_db.max():.0f} dB at {_spans(columns)} Hz")
+            parts.append(f"{direction} by up to {by_db.max():.0f} dB at {_spans(columns)}")
     return f"It holds the gain {', and '.join(parts)}." if parts else "It can deliver this fit."
 
 
@@ -81,7 +85,6 @@ def audibility(audiogram: Audiogram, ear: Ear, table: GainTable) -> str:
 
 
 def _spans(columns: NDArray[np.intp]) -> str:
-    """Join neighbouring frequencies, as in ``250–1k, 4k``."""
+    """Join neighbouring frequencies, as in ``250–500 Hz, 4 kHz``."""
     runs = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
-    ends = (sorted({FREQUENCIES_HZ[run[0]], FREQUENCIES_HZ[run[-1]]}) for run in runs)
-    return ", ".join("–".join(map(phrases.frequency_label, each)) for each in ends)
+    return ", ".join(span(FREQUENCIES_HZ[run[0] : run[-1] + 1]) for run in runs)

@@ -23,6 +23,7 @@ _PURPOSES = {
 def levels_ahead(conditions: Conditions, today: datetime.date) -> list[str]:
     headroom = conditions.headroom
     held = {name: why for name, why in conditions.untuned.items() if why is not Untuned.TONE_ALONE}
+    held.pop("dome", None)  # Most fits have no open dome to close, which is no news.
     lines = [f"{name.title()} is {phrases.UNTUNED[why]}." for name, why in held.items()]
     if headroom.calibration is None:
         return [

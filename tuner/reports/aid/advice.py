@@ -11,7 +11,7 @@ from tuner.hearing.audiology.coupling import Coupling
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.safety.ear_range import Edge
 from tuner.hearing.safety.fitting_range import FittingRange
-from tuner.reports import phrases
+from tuner.reports import phrases, starting_fit
 from tuner.reports.aid.features import MAKERS_DIFFER, feature_instructions
 from tuner.reports.aid.what_to_change import instructions
 from tuner.session.setup import AidSetup, Untuned
@@ -131,13 +131,14 @@ class Advice:
         held = [] if self.objection else self.edges
         bounds = [edge for edge in held if edge is not Edge.COUPLING]
         matched = self.gain_changes and any(each.conditions.loudness for each in self._sources)
+        closes_dome = self.recommended.features.dome != self.compared.worn.features.dome
         return [
             *[_FINDINGS_ONLY] * self.compared.findings_only,
             *self.reservations,
             *self.noise_advice,
             *[MAKERS_DIFFER] * bool(self.feature_changes),
             *self._dome(),
-            *["The figures are in dB."] * bool(self.gain_changes and len(self.visit) == 1),
+            *["Changes are in dB."] * bool(self.gain_changes and len(self.visit) == 1),
             *["The change includes the volume that kept it as loud as the start."] * bool(matched),
             *self._moves(),
             *self._left_alone(),
@@ -145,7 +146,8 @@ class Advice:
             * bool(bounds),
             *["It includes the complaints’ change."]
             * bool(self.changes and self._includes_complaints),
-            f"Coupling: {self._couplings}{', which holds it in places' * (Edge.COUPLING in held)}.",
+            f"Coupling{' until now' * closes_dome}: {self._couplings}.",
+            *["The coupling limits the change in places."] * (Edge.COUPLING in held),
             *(
                 f"{control.label} is {phrases.UNTUNED[untuned[control.name]]}."
                 for control in self.controls
@@ -206,11 +208,12 @@ class Advice:
         if result and compared and any(a["dome"] != b["dome"] for a, b in options):
             if result.verdict is not Verdict.CONFIRMED or result.fit.features.dome != "closed":
                 yield "The closed dome was not shown to be preferred."
-            elif "as worn" in result.estimate.interval["dome"]:
+                return
+            if "as worn" in result.estimate.interval["dome"]:
                 yield "The preferred setting has the closed dome, but an open one may do as well."
             else:
                 yield "The patient preferred the closed dome."
-            yield "They did not hear their own voice through it, which may sound blocked."
+            yield "A closed dome affects every programme, and their own voice may sound blocked."
 
     def _moves(self) -> Iterator[str]:
         for session in self._sources if self.changes else ():
@@ -222,10 +225,7 @@ class Advice:
 
     @property
     def _couplings(self) -> str:
-        couplings = self.compared.start.couplings
-        if len(couplings) == len(Ear) and len(set(couplings.values())) == 1:
-            return f"{couplings[Ear.RIGHT]} in both ears"
-        return ", ".join(f"{ear} {each}" for ear, each in couplings.items()) or "not allowed for"
+        return ", ".join(starting_fit.couplings(self.compared.start)).lower() or "not allowed for"
 
 
 def _changes_the_start(session: Session) -> bool:

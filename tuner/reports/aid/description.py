@@ -202,7 +202,8 @@ class AidDescription(Advice):
         result = self.session.result
         if not (self.compared.findings_only and result and result.verdict is Verdict.CONFIRMED):
             return []
-        return [f"Preferred to the start: {self.option_text(result.estimate.setting)}."]
+        setting = self.option_text(result.estimate.setting)
+        return [f"{self.compared.device.title}. Preferred to the start: {setting}."]
 
     @property
     def start_text(self) -> str:
@@ -257,7 +258,7 @@ class AidDescription(Advice):
 
     def option_text(self, option: Option) -> str:
         return ", ".join(
-            f"{phrases.in_sentence(each.label)} {each.text(option[each.name], not each.shape)}"
+            f"{phrases.in_sentence(each.label)} {each.text(option[each.name])}"
             for each in self.controls
         )
 

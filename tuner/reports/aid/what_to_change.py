@@ -22,19 +22,24 @@ def level_words(layout: Layout) -> dict[int, str]:
 
 def instructions(changes: Changes, layout: Layout = TABLE_LAYOUT) -> list[str]:
     """Name every gain that changes exactly once, so that no two lines have to be added up."""
-    return [
-        f"{_aids(ears)}, {levels}: {'; '.join(_runs(row_db, layout))}."
-        for ears, change_db in _by_ears(changes)
-        for levels, row_db in _by_level(change_db, layout)
-        if row_db.any()
-    ]
+    wordings = (
+        [
+            f"{_aids(ears)}, {levels}: {'; '.join(_runs(row_db, layout))}."
+            for ears, change_db in _by_ears(changes, whole_bands)
+            for levels, row_db in _by_level(change_db, layout)
+            if row_db.any()
+        ]
+        for whole_bands in (True, False)
+    )
+    return min(wordings, key=len)
 
 
-def _by_ears(changes: Changes) -> Iterator[tuple[Sequence[Ear], Floats]]:
-    """Give the frequencies at which two ears agree, and then the rest, ear by ear."""
+def _by_ears(changes: Changes, whole_bands: bool) -> Iterator[tuple[Sequence[Ear], Floats]]:
+    """Give the bands or the single gains at which two ears agree, and then each ear's rest."""
     agreed = np.False_
     if len(changes) == len(Ear):
-        agreed = (changes[Ear.RIGHT] == changes[Ear.LEFT]).all(axis=0)
+        same = changes[Ear.RIGHT] == changes[Ear.LEFT]
+        agreed = same.all(axis=0) if whole_bands else same
         yield list(Ear), changes[Ear.RIGHT] * agreed
     yield from (([ear], changes[ear] * ~agreed) for ear in Ear if ear in changes)
 

@@ -77,6 +77,8 @@ def _track(charted: Charted, ruler: Ruler, row: int) -> Iterator[Curve]:
     """Draw a control's range, and shade its interval, or each choice as deeply as it is likely."""
     control = ruler.control
     yield Curve([0, 1], [row] * 2, Ink.GREY, 1)
+    if control.name in charted.session.conditions.untuned:
+        return
     for choice in control.choices:
         share, opacity = ruler.share(choice), 0.55 * _chance_of(charted, ruler, choice)
         ends = [share - _CHOICE_SHARE, share + _CHOICE_SHARE]
@@ -90,7 +92,9 @@ def _notes(charted: Charted, ruler: Ruler, row: int) -> list[Note]:
     """Name the best value first, so that the others give way to it."""
     best = charted.session.estimate.setting[ruler.control.name]
     texts = {value: ruler.text(value) for value in (best, *ruler.landmarks)}
-    if ruler.control.choices:
+    if ruler.control.name in charted.session.conditions.untuned:
+        texts[best] += ", not tuned"
+    elif ruler.control.choices:
         texts[best] += f" {chance(_chance_of(charted, ruler, best))}"
     return [Note(ruler.share(value), row, text, lines_down=0.9) for value, text in texts.items()]
 

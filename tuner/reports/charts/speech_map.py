@@ -14,7 +14,7 @@ from tuner.reports.report import Report
 
 CAPTION = (
     "Computed for an average adult ear, not measured. Lines show speech at 65 dB SPL in third "
-    "octaves, and the band spans 50 to 80. Arrow: no response."
+    "octaves, and the band spans 50 to 80."
 )
 _USUAL_DB_SPL, _MARGIN_DB, _STEP_DB = (20, 140), 4, 20
 
@@ -30,16 +30,20 @@ def speech_maps(report: Report) -> dict[Ear, Chart]:
     return {each.ear: speech_map_chart(audiogram, each) for each in report.description.mapped_ears}
 
 
-def speech_map_chart(audiogram: Audiogram, mapped: MappedEar) -> Chart:
+def speech_map_chart(
+    audiogram: Audiogram, mapped: MappedEar, before: str = "Start", after: str = "Changed"
+) -> Chart:
     ear, ink = mapped.ear, Ink(mapped.ear)
     table = (mapped.changed or mapped.start).tables[ear]
     soft, medium, loud = (speech_map.aided_speech_db_spl(table, e) for e in INPUT_LEVELS_DB_SPL)
     curves = []
     if mapped.changed:
         start, *edges = speech_map.start_curves_db_spl(mapped.start.tables[ear], table)
-        curves.append(Curve(FREQUENCIES_HZ, start, ink, 1.5, DASHED, name="Start"))
-        curves += [Curve(FREQUENCIES_HZ, edge, ink, 1, DASHED) for edge in edges]
-    name = "Changed" if mapped.changed else "Aided speech"
+        curves.append(Curve(FREQUENCIES_HZ, start, ink, 1.5, DASHED, name=before))
+        for edge in edges:
+            level = "soft" if edge.mean() < start.mean() else "loud"
+            curves.append(Curve(FREQUENCIES_HZ, edge, ink, 1.5, DOTTED, name=f"{before}, {level}"))
+    name = after if mapped.changed else "Aided speech"
     curves += [Curve(FREQUENCIES_HZ, medium, ink, 2.5, name=name), *_hearing(audiogram, ear)]
     if mapped.targets:
         curves += _targets(mapped.targets, ear)
@@ -89,7 +93,8 @@ def _hearing(audiogram: Audiogram, ear: Ear) -> list[Curve]:
         if audiogram.curve(ear, measure):
             points = speech_map.measured_points(audiogram, ear, measure)
             tested_hz, levels = points.frequencies_hz, points.levels_db_spl
-            curves.append(Curve(tested_hz, levels, Ink.TEXT, 1, symbol=symbol, name=name))
+            key = name + " (↑ no response)" * any(points.no_response)
+            curves.append(Curve(tested_hz, levels, Ink.TEXT, 1, symbol=symbol, name=key))
             curves += [
                 Curve([hz], [level], Ink.TEXT, 1, symbol=symbols.ARROW_UP)
                 for hz, level, unheard in zip(tested_hz, levels, points.no_response, strict=True)

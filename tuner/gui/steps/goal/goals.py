@@ -1,6 +1,6 @@
 """A visit's goals: the buttons that choose them, and the queue that they make."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -96,17 +96,23 @@ class QueuedGoal(QWidget):
         self.ears.select(goal.ear or "")
         self.preview = Button("Preview", partial(preview, goal))
         self.preview.setAccessibleName(f"Preview, softly: {goal.title}")
-        controls = ", ".join(control.label.lower() for control in goal.device.controls)
-        scene = f"{goal.material.label} at {goal.material.input_db_spl:g} dB SPL"
-        facts = Label(f"{scene}. Tunes {controls}. {goal.remark}", "muted", wrap=True)
+        self.facts = Label(_facts(goal), "muted", wrap=True)
         heading = row((Label(goal.title, "heading", wrap=True), 1), self.ears, self.preview)
-        self.setLayout(column(heading, facts, self.refusal, spacing=2))
+        self.setLayout(column(heading, self.facts, self.refusal, spacing=2))
 
     def show_plan(self, plan: SessionPlan) -> None:
+        if not isinstance(plan.conditions, TunerError):
+            self.facts.setText(_facts(self.goal, plan.conditions.untuned))
         try:
             plan.require_possible()
         except TunerError as error:
             self.refusal.say(f"{error}.".removeprefix(f"{plan.setup.title}: "))
+
+
+def _facts(goal: Goal, untuned: Container[str] = ()) -> str:
+    tuned = [each.label.lower() for each in goal.device.controls if each.name not in untuned]
+    scene = f"{goal.material.label} at {goal.material.input_db_spl:g} dB SPL"
+    return f"{scene}. Tunes {', '.join(tuned) or 'nothing'}. {goal.remark}"
 
 
 class GoalQueue(Scroll):

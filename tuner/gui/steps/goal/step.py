@@ -18,7 +18,7 @@ from tuner.gui.common.now_playing import NowPlaying
 from tuner.gui.common.open_patient import OpenPatient
 from tuner.gui.common.own_sounds import OwnSounds
 from tuner.gui.common.session_controller import SessionController
-from tuner.gui.common.widgets import Card, Label, Notice, Pages, Scroll, column, row
+from tuner.gui.common.widgets import Button, Card, Label, Notice, Pages, Scroll, column, row
 from tuner.gui.steps.goal.before_starting import BeforeStarting
 from tuner.gui.steps.goal.custom import CustomForm
 from tuner.gui.steps.goal.goals import GoalQueue, GoalToggles
@@ -54,6 +54,7 @@ class GoalStep(QWidget):
         self._planned: dict[str, Sequence[Goal]] = {}
         self.toggles = GoalToggles()
         self.heading = Label(role="heading", wrap=True)
+        self.to_custom = Button("Custom session", lambda: self.toggles.choose({}))
         self.playing = NowPlaying(controller)
         self.queue = GoalQueue(lambda goal: self._preview([goal]), self.toggles.choose_ear)
         self.sounds = OwnSounds(store, current, controller)
@@ -65,7 +66,8 @@ class GoalStep(QWidget):
         )
 
         self.toggles.setFixedWidth(_TOGGLES_WIDTH)
-        visit = Card(row((self.heading, 1), self.playing), (self._chosen, 1), self.sounds)
+        heading = row((self.heading, 1), self.to_custom, self.playing)
+        visit = Card(heading, (self._chosen, 1), self.sounds)
         self.levels.setFixedWidth(_TOGGLES_WIDTH)
         choosing = column((self.toggles, 1), self.levels)
         self.setLayout(row(choosing, (column((visit, 1), self.before), 1)))
@@ -161,6 +163,7 @@ class GoalStep(QWidget):
             "Custom session, unless you choose a goal" if custom else _heading(goals)
         )
         self._chosen.setCurrentWidget(self._custom_place if custom else self.queue)
+        self.to_custom.setVisible(self._research and not custom)
         self.levels.setVisible(bool(sessions))
         self.sounds.show_for(goals)
         with self._notice.catching():

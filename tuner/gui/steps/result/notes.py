@@ -43,6 +43,7 @@ class NotesForm(QWidget):
             field.installEventFilter(self)
 
     def show_report(self, report: Report) -> None:
+        self.programme.setVisible(not report.setup.compared.findings_only)
         if report.stored.id != self._session_id:
             self.save()
             self._session_id, self._noted = report.stored.id, report.noted

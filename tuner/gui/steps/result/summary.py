@@ -94,7 +94,7 @@ class Summary(Scroll):
 
 
 def _verdict(visit: VisitReport, report: Report) -> list[Label]:
-    named = report.setup.title != visit.programme_of(report.stored).name and visit.has_several_goals
+    named = report.setup.title != visit.programme_of(report.stored).name
     title = f"{report.setup.title}: " * named + (_objection(report) or report.verdict_title)
     return [Label(title, "heading"), Label(report.verdict)]
 

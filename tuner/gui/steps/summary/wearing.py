@@ -1,7 +1,6 @@
 """This card shows the fit of each programme, and compares any two that the patient has had."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
@@ -95,10 +94,7 @@ class WearingCard(Card):
         self.features.setText(f"With {features}.")
         self.features.setVisible(bool(features))
         self.compare.setEnabled(first is not second)
-        names = {
-            "Start": f"Fit {self.first.currentIndex() + 1}",
-            "Changed": f"Fit {self.second.currentIndex() + 1}",
-        }
+        names = [f"Fit {each.currentIndex() + 1}" for each in (self.first, self.second)]
         for ear, plot in self.maps.items():
             self._ears[ear].setVisible(ear in second.tables)
             if ear in second.tables:
@@ -109,8 +105,4 @@ class WearingCard(Card):
                     None,
                     targets=hearing.present_targets,
                 )
-                chart = speech_map.speech_map_chart(hearing.audiogram, mapped)
-                curves = [
-                    replace(each, name=names.get(each.name, each.name)) for each in chart.curves
-                ]
-                plot.show_chart(replace(chart, curves=curves))
+                plot.show_chart(speech_map.speech_map_chart(hearing.audiogram, mapped, *names))
