@@ -85,7 +85,9 @@ need_python_packages() {
     "${sync[@]}" --check &>/dev/null && return
 
     say "installing the Python packages in uv.lock"
-    "${sync[@]}" >&2
+    # A new environment takes the system's Python if that is new enough. It is built with
+    # optimisations that one from pyenv lacks, and so runs about a quarter faster.
+    PATH=$(dirname "$(command -v uv)"):/usr/bin:$PATH "${sync[@]}" >&2
     # uv compiles what it installs, but only links to the checkout.
     uv run --project "$root" --no-sync python -m compileall -q "$root/tuner" >&2 || true
 }

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -14,6 +15,12 @@ from tuner.cli.main import app
 
 WITH_GAINS = ["confirmed", "uncalibrated", "too-loud"]
 ALL = [*WITH_GAINS, "recordings", "learning", "checking", "abandoned", "uncalibrated-learning"]
+
+
+@pytest.fixture(scope="module")
+def old_data(release, tmp_path_factory):
+    """The first export upgrades this copy of the release's folder, and none changes it further."""
+    return shutil.copytree(release / "data", tmp_path_factory.mktemp("exports") / "old")
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """A delivery turns settings into the gains that are played, reported and recommended."""
 
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tuner.arrays import Floats
 from tuner.devices.device import Device, Setting
+from tuner.devices.memo import Memo
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, GainTable
@@ -19,35 +20,7 @@ from tuner.hearing.safety.fitting_range import FittingRange
 
 _MATCHING_ROUNDS = 4
 _NOTICEABLY_HELD_DB = 0.5
-_MOST_REMEMBERED = 20_000
 _RECENT: deque["Delivery"] = deque(maxlen=4)
-
-
-class _Memo:
-    """This keeps a result for each vector, since a search asks about the same ones many times."""
-
-    def __init__(self) -> None:
-        self._known: dict[bytes, bytes] = {}
-
-    def of(
-        self, vectors: Floats, work_out: Callable[[Floats], Floats], shape: tuple[int, ...] = ()
-    ) -> Floats:
-        """Give a result of this shape for each vector. Only the new vectors are worked out."""
-        # A full table is replaced and not emptied, since another thread may be reading it.
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known = {}
-        known, flat = self._known, np.reshape(vectors, (-1, np.shape(vectors)[-1]))
-        keys = _bytes_by_row(flat)
-        if new := [key for key in dict.fromkeys(keys) if key not in known]:
-            results = work_out(np.frombuffer(bytearray().join(new)).reshape(len(new), -1))
-            known.update(zip(new, _bytes_by_row(results.reshape(len(new), -1)), strict=True))
-        joined = bytearray().join(map(known.__getitem__, keys))
-        return np.frombuffer(joined).reshape(np.shape(vectors)[:-1] + shape)
-
-
-def _bytes_by_row(rows: Floats) -> list[bytes]:
-    doubles = np.ascontiguousarray(rows, dtype=float)
-    return list(doubles.view(f"V{doubles.itemsize * doubles.shape[1]}").ravel().tolist())
 
 
 @dataclass(frozen=True)
@@ -64,8 +37,8 @@ class Delivery:
     fitting_range: FittingRange | None = None
     loudness: Mapping[Ear, GainTable] | None = None
     """With these, every option is made as loud as the start, whose level in each cell they hold."""
-    _held_db: _Memo = field(default_factory=_Memo, compare=False, init=False, repr=False)
-    _matched_db: _Memo = field(default_factory=_Memo, compare=False, init=False, repr=False)
+    _held_db: Memo = field(default_factory=Memo, compare=False, init=False, repr=False)
+    _matched_db: Memo = field(default_factory=Memo, compare=False, init=False, repr=False)
 
     def shared(self) -> "Delivery":
         """Give a recent delivery that is equal to this one, and has worked much out already."""

@@ -93,13 +93,13 @@ class EarRange:
         moves_db = np.array(list(product((0, -1, 1), repeat=len(whole_db))))
         moves_db = np.einsum("mr,cf->mcrf", moves_db, columns).reshape(-1, *whole_db.shape)
         for _ in range(whole_db.size):
+            if not self.passed(self.coupled(worn_db + whole_db)):
+                break
             tried_db = whole_db + moves_db
             fits_db = self.coupled(worn_db + tried_db)
             outside_db = np.abs(self._within_cells(fits_db) - fits_db).sum(axis=(1, 2)) + np.sum(
                 [np.maximum(db - _SLACK_DB, 0) for db in self._excesses_db(fits_db).values()], 0
             )
-            if not self.passed(fits_db[0]):
-                break
             missed_db = tried_db - exact_db
             misses = np.square(missed_db + np.maximum(missed_db, 0)).sum(axis=(1, 2))
             whole_db = tried_db[(outside_db + _MISS_WEIGHT * misses).argmin()]

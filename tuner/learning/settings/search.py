@@ -8,6 +8,7 @@ import numpy as np
 from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
 from tuner.devices.device import Device
+from tuner.devices.memo import Memo
 from tuner.devices.options import Option, Pair
 from tuner.devices.space import ListedSpace, Playable, Space, landmarks
 from tuner.errors import InputError
@@ -108,8 +109,9 @@ class SettingsSearch:
             return self._unless_ruled_out(vectors, np.max(over_db, axis=0))
 
         # If even the softest setting is too loud it remains as the estimate, and is never played.
-        allowed_db = max(excess_db(landmarks(self.device).astype(float)).min() + 1e-6, 0)
-        return lambda vectors: excess_db(vectors) <= allowed_db
+        known = Memo()
+        allowed_db = max(known.of(landmarks(self.device), excess_db).min() + 1e-6, 0)
+        return lambda vectors: known.of(vectors, excess_db) <= allowed_db
 
     def _excess_db(self, vectors: Floats, limits: Limits) -> Floats:
         levels = self._acoustics.loudest_db_spl(vectors)
