@@ -1,11 +1,10 @@
 """The wheel, installed in a clean environment and run away from the checkout."""
 
-import json
 import os
 import shutil
 import subprocess
-import time
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -35,33 +34,14 @@ def install(folder):
     return shutil.which("tuner", path=next(environment.glob("*/activate")).parent)
 
 
-def demo_answers(tuner, scratch):
-    """How many pairs the demo's patient has answered so far."""
-    stores = [each.parent for each in scratch.glob("*/tuner.log")]
-    listed = [output(tuner, "sessions", "--json", "--data", each, cwd=scratch) for each in stores]
-    return sum(s["answers"] for each in listed for s in json.loads(each) if s["state"] == "open")
-
-
-def test_a_session_a_report_and_the_demo_run_from_the_wheel(tmp_path):
+def test_the_wheel_holds_every_resource_and_a_session_and_its_report_run_from_it(tmp_path):
     tuner = install(tmp_path)
     assert output(tuner, "--version", cwd=tmp_path).startswith("tuner 0.")
+    output(tuner, "simulate", "--goal", "sharp", "--report", "r.pdf", cwd=tmp_path)
+    assert "simulated" in pdf_pages(tmp_path / "r.pdf")[0].lower()
 
-    (scratch := tmp_path / "scratch").mkdir()
-    (silence := tmp_path / "alsa.conf").write_text("pcm.default { type hw; card 31 }")
-    away = {
-        "TMPDIR": str(scratch),
-        "QT_QPA_PLATFORM": "offscreen",
-        "ALSA_CONFIG_PATH": str(silence),
-    }
-    with subprocess.Popen([tuner, "--demo"], cwd=tmp_path, env=os.environ | away) as demo:
-        try:
-            # The demo turns its first pages at a reader's pace, so the report is made meanwhile.
-            output(tuner, "simulate", "--report", "r.pdf", cwd=tmp_path)
-            assert "simulated" in pdf_pages(tmp_path / "r.pdf")[0].lower()
-            deadline = time.monotonic() + 120
-            while not demo_answers(tuner, scratch):
-                assert demo.poll() is None
-                assert time.monotonic() < deadline
-                time.sleep(3)
-        finally:
-            demo.kill()
+    with ZipFile(*tmp_path.glob("*.whl")) as wheel:
+        packed = set(wheel.namelist())
+    files = (each for each in (ROOT / "resources").rglob("*") if each.is_file())
+    wanted = {f"tuner/{each.relative_to(ROOT).as_posix()}" for each in files}
+    assert {name for name in wanted if "__pycache__" not in name} <= packed

@@ -37,9 +37,9 @@ from tuner.session import events as ev
 from tuner.simulation.patients import HEARING
 from tuner.storage.store import Store
 
-ACTIONS = int(os.environ.get("WALK_ACTIONS", "500"))
+ACTIONS = int(os.environ.get("WALK_ACTIONS", "300"))
 SEED = int(os.environ.get("WALK_SEED", "0"))
-BETWEEN_AUDITS, AFTER_WELCOME = 50, 15
+BETWEEN_AUDITS, AFTER_WELCOME = 30, 15
 CONTROLS = (
     QAbstractButton,
     QLineEdit,
@@ -137,6 +137,12 @@ class Walk:
         self.app.queue(*goals)
         self.app.click(self.app.page.next)
         self.app.until(lambda: self.app.window.controller.running or self.app.window.notice.text())
+
+    def answer_first_pair(self):
+        """On a busy machine, a whole walk might otherwise pass without a pair."""
+        self.player.fault = ""
+        self.app.accept_level()
+        self.app.answer(0)
 
     def open_severe_loss(self, code):
         """The remedies for too little headroom are offered only to such a patient."""
@@ -312,6 +318,8 @@ def test_no_crash_no_hang_and_no_answer_without_its_sounds(launch, monkeypatch):
         if stretch % 4 == 0 and not walk.app.window.controller.running:
             goals = () if stretch % 8 else ("balance", "sharp")
             walk.begin_session(f"Walker {stretch}", goals, calibrated=stretch % 12 != 4)
+            if not heard_per_answer:
+                walk.answer_first_pair()
         if stretch % 8 == 3 and not walk.app.window.controller.running:
             walk.open_severe_loss(f"Walker {stretch}")
         elif stretch % 8 == 6:

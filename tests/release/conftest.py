@@ -11,7 +11,9 @@ from tuner.storage.store import Store
 def unpacked(commit, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     with tarfile.open(Path(__file__).with_name(f"{commit}.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
+        # Debian 12's Python has no filters yet, and later ones warn if none is named.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
     return folder
 
 

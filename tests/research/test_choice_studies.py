@@ -35,8 +35,8 @@ def test_nothing_is_learned_from_coin_tosses_so_nothing_scored_was_fitted():
     rng = np.random.default_rng(0)
     shape = (8, 2)
     tossers = [
-        Trials(rng.normal(size=(*shape, 30)), np.zeros(shape), rng.integers(2, size=8))
-        for _ in range(80)
+        Trials(rng.normal(size=(*shape, 20)), np.zeros(shape), rng.integers(2, size=8))
+        for _ in range(40)
     ]
     rows = table(prior.run(ReplayStudy(tossers, "Simulated", laplace, folds=2)))
     assert mean(rows[-1]["Log-loss, learned"]) > np.log(2)

@@ -42,9 +42,11 @@ def expectation_propagation(
 
     The sweeps begin at ``warm_start``, the sites of a call with a similar prior, if that is given.
     """
-    # In whitened weights, which are N(0, I) under each type, gaps = prior_gaps + design @ weights.
+    # In whitened weights, which are N(0, I) under each type, the gaps are linear.
     differences = differences[..., None, :, :]
-    design = differences @ prior.factors
+    # A few answers say nothing about most directions, so the sweeps run in those that they span.
+    spanned, triangle = np.linalg.qr((differences @ prior.factors).mT)
+    design = triangle.mT
     prior_gaps = times(differences, prior.means)
     moved = np.zeros((2, *prior_gaps.shape)) if warm_start is None else warm_start
 
@@ -73,7 +75,10 @@ def expectation_propagation(
     at_prior_mean = _log_expectation(sites, GapMoments(prior_gaps, np.zeros_like(prior_gaps)))
     log_volume = ((shift * mean).sum(axis=-1) - np.linalg.slogdet(precision).logabsdet) / 2
     log_joint = np.log(prior.shares) + (site_scales + at_prior_mean).sum(axis=-1) + log_volume
-    weights = prior.unwhitened(np.exp(log_softmax(log_joint)), mean, covariance)
+    narrowed = spanned @ (covariance - np.eye(design.shape[-1])) @ spanned.mT
+    weights = prior.unwhitened(
+        np.exp(log_softmax(log_joint)), times(spanned, mean), np.eye(spanned.shape[-2]) + narrowed
+    )
     return Posterior(weights, np.logaddexp.reduce(log_joint, axis=-1), moved)
 
 
