@@ -154,3 +154,20 @@ def test_either_ear_keeps_the_same_room_for_the_peaks_of_a_tilt():
 
     # The level alone would allow 10 dB, and a tilt of 9 dB may lift the peaks by 1.35 dB more.
     assert furthest_db(Ear.LEFT) == furthest_db(Ear.RIGHT) == 8
+
+
+def test_a_costly_choice_moves_only_once_the_answers_rule_out_its_start():
+    dome = {"name": "dome", "choices": ["as worn", "closed"]}
+    device = Device(format=3, name="dome", title="Dome", controls=[DEVICE.controls[1], dome])
+    free, wary = (
+        SettingsSearch(device, None, "committee", 0, Acoustics(costly=frozenset(names)))
+        for names in ((), ["dome"])
+    )
+    pair = {"bass": 0, "dome": "closed"}, device.start
+    answers = [AnsweredPair(pair, Answer(preferred=0))] * 10
+    hasty, careful = (
+        [search.after(answers[:count]).estimate for count in (1, 10)] for search in (free, wary)
+    )
+    assert [each.setting["dome"] for each in hasty] == ["closed", "closed"]
+    assert [each.setting["dome"] for each in careful] == ["as worn", "closed"]
+    assert [each.interval["dome"] for each in careful] == [("as worn", "closed"), ("closed",)]

@@ -274,7 +274,8 @@ class Control(BaseModel, frozen=True, extra="forbid"):
         """Write a value. One that is a change from 0, in either direction, shows its sign."""
         if isinstance(value, str):
             return value
-        sign = "+" * (value > 0 and self.start == 0 and (self.minimum < 0 or bool(self.shape)))
+        is_change = self.minimum < 0 or (bool(self.shape) and self.unit != "%")
+        sign = "+" * (value > 0 and self.start == 0 and is_change)
         number = f"{round(value, 6):zg}".replace("-", "−")
         return f"{sign}{number} {self.unit * with_unit}".strip()
 

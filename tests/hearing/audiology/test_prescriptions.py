@@ -69,11 +69,11 @@ def test_a_linear_rule_gives_every_level_the_same_gain():
 def test_blanks_are_interpolated_in_octaves_and_held_past_the_ends():
     sparse = right_ear((None, 20, None, 40, 60, None))
     assert gains_db(sparse) == pytest.approx(gains_db(right_ear((20, 20, 30, 40, 60, 60))))
-    assert sparse.assumptions() == [
-        "Right ear: taken as flat below 500 Hz.",
-        "Right ear: taken as flat above 4000 Hz.",
-        "Right ear: interpolated at 1000 Hz.",
-    ]
+    filled = "taken as flat below 500 Hz and above 4000 Hz, and interpolated at 1000 Hz."
+    assert sparse.assumptions() == [f"Right ear: {filled}"]
+    for point in sparse.thresholds:
+        sparse = sparse.including(point.model_copy(update={"ear": Ear.LEFT}))
+    assert sparse.assumptions() == [f"Both ears: {filled}"]
 
 
 def test_no_response_is_worse_than_the_level_tried_and_is_declared():

@@ -147,6 +147,7 @@ class AidStimuli:
             lambda vectors: delivery.heard(matched(vectors)),
             matched,
             lambda vectors: delivery.ruled_out(matched(vectors)),
+            frozenset({"dome"}).intersection(device.features),
             partial(self._offers, delivery, lowered_db),
         )
         tuned = device.with_fixed_controls(conditions.untuned)

@@ -146,7 +146,7 @@ class Audiogram(BaseModel, frozen=True):
 
     def assumptions(self) -> list[str]:
         """Describe what a prescription assumes wherever the audiogram gives no threshold."""
-        notes = []
+        notes, filled = [], {}
         for ear in filter(self.curve, Ear):
             curve = self.curve(ear)
             side = f"{ear.title()} ear"
@@ -156,12 +156,19 @@ class Audiogram(BaseModel, frozen=True):
                     f"{side}, no response: {', '.join(assumed)} dB HL. "
                     "A prescription gives less gain there."
                 )
-            if curve[0].frequency_hz > 250:
-                notes.append(f"{side}: taken as flat below {curve[0].frequency_hz} Hz.")
-            if curve[-1].frequency_hz < 6000:
-                notes.append(f"{side}: taken as flat above {curve[-1].frequency_hz} Hz.")
-            tested_hz = [point.frequency_hz for point in curve]
-            untested_hz = [hz for hz in (500, 1000, 2000, 4000) if hz not in tested_hz]
-            if gaps := [str(hz) for hz in untested_hz if tested_hz[0] < hz < tested_hz[-1]]:
-                notes.append(f"{side}: interpolated at {', '.join(gaps)} Hz.")
-        return notes
+            if how := _filled([point.frequency_hz for point in curve]):
+                filled[side] = how
+        if len(filled) == len(Ear) and len(alike := set(filled.values())) == 1:
+            filled = {"Both ears": alike.pop()}
+        return notes + [f"{side}: {how}." for side, how in filled.items()]
+
+
+def _filled(tested_hz: list[int]) -> str:
+    """Say how the frequencies that were not tested are filled in. If none is, say nothing."""
+    lowest, highest = tested_hz[0], tested_hz[-1]
+    ends = [f"below {lowest} Hz"] * (lowest > 250) + [f"above {highest} Hz"] * (highest < 6000)
+    gaps = [
+        str(hz) for hz in (500, 1000, 2000, 4000) if lowest < hz < highest and hz not in tested_hz
+    ]
+    flat, between = f"taken as flat {' and '.join(ends)}", f"interpolated at {', '.join(gaps)} Hz"
+    return ", and ".join([flat] * bool(ends) + [between] * bool(gaps))

@@ -9,6 +9,8 @@ from tuner.hearing.audiology import real_ear
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Measure
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, GainTable
 
+_PAIN_DB_SPL = 140
+
 
 @dataclass(frozen=True)
 class EardrumPoints:
@@ -34,8 +36,9 @@ def estimated_discomfort_db_hl(loss_db_hl: Floats) -> Floats:
 
 
 def estimated_discomfort_db_spl(audiogram: Audiogram, ear: Ear) -> Floats:
+    """Give the estimate to draw. Past a profound loss it would reach levels that no ear bears."""
     levels_db_hl = estimated_discomfort_db_hl(audiogram.levels_db_hl(ear, FREQUENCIES_HZ))
-    return real_ear.at_eardrum_db_spl(levels_db_hl, FREQUENCIES_HZ)
+    return np.minimum(real_ear.at_eardrum_db_spl(levels_db_hl, FREQUENCIES_HZ), _PAIN_DB_SPL)
 
 
 def aided_speech_db_spl(table: GainTable, input_db_spl: float) -> Floats:

@@ -28,6 +28,7 @@ from tuner.learning.strategy import Strategy
 
 _DRAWS = 768
 _SPARE_PAIRS = 5
+_TAIL = (1 - CREDIBILITY) / 2
 # Each use of chance has a generator of its own, so that none depends on what ran before.
 _FOR_COMMITTEE, _FOR_DRAWS, _FOR_PAIR, _FOR_ESTIMATE, _FOR_SPARES = range(5)
 
@@ -44,6 +45,8 @@ class Acoustics:
     with_volume: Callable[[Floats], Floats] = lambda vectors: vectors
     """This fills in the volume, where that is matched to the start's and not searched."""
     ruled_out: Callable[[Floats], NDArray[np.bool_]] = lambda vectors: np.zeros(len(vectors), bool)
+    costly: frozenset[str] = frozenset()
+    """These choices have drawbacks that no pair reveals, so only clear answers move them."""
     offers: Callable[[Pair, int, Limits], bool] = lambda pair, excerpt, limits: True
     """This judges a pair by its rendered sound, where that cannot be forecast."""
 
@@ -92,11 +95,11 @@ class SettingsState:
         return map(self._estimate_at, nearer[apart & self._space.allows(nearer)])
 
     def _estimate_at(self, result: Floats) -> Estimate:
-        device, cloud, tail = self._device, self.favourites.cloud, (1 - CREDIBILITY) / 2
+        device, cloud = self._device, self.favourites.cloud
         vector = self._acoustics.with_volume(result)
         # A control that may well do nothing is as good at its start as anywhere.
         held = [vector, vector * ~self._relevance.may_be_idle]
-        ends = np.vstack([device.snapped(np.quantile(cloud, [tail, 1 - tail], axis=0)), *held])
+        ends = np.vstack([device.snapped(np.quantile(cloud, [_TAIL, 1 - _TAIL], axis=0)), *held])
         low, high = ends.min(axis=0), ends.max(axis=0)
         matters = self._relevance.matters(result) & bool(self._answered)
         setting, lows, highs = map(device.named, (vector, low, high))
@@ -107,7 +110,7 @@ class SettingsState:
                 own = cloud[:, device.axes_of(each.name)]
                 shares = {c: (own == each.coordinates(c)).all(axis=1).mean() for c in each.choices}
                 likely = (
-                    c for c, share in shares.items() if share > tail or c == setting[each.name]
+                    c for c, share in shares.items() if share > _TAIL or c == setting[each.name]
                 )
                 interval[each.name] = tuple(likely)
                 leads[each.name] = round(float(max(shares.values())), 3)
@@ -130,7 +133,13 @@ class SettingsState:
     @cached_property
     @one_blas_thread()
     def _result(self) -> Floats:
-        return self._relevance.plainest(self._centre.astype(float))
+        result = self._relevance.plainest(self._centre.astype(float))
+        for name in self._acoustics.costly:
+            own = self._device.axes_of(name)
+            kept = np.mean(~self.favourites.cloud[:, own].any(axis=1))
+            if kept > _TAIL and self._space.allows(unmoved := result * ~own):
+                result = unmoved
+        return result
 
     @property
     def next_options(self) -> tuple[Setting, Setting]:

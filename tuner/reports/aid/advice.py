@@ -209,10 +209,7 @@ class Advice:
             if result.verdict is not Verdict.CONFIRMED or result.fit.features.dome != "closed":
                 yield "The closed dome was not shown to be preferred."
                 return
-            if "as worn" in result.estimate.interval["dome"]:
-                yield "The preferred setting has the closed dome, but an open one may do as well."
-            else:
-                yield "The patient preferred the closed dome."
+            yield "The patient preferred the closed dome."
             yield "A closed dome affects every programme, and their own voice may sound blocked."
 
     def _moves(self) -> Iterator[str]:
