@@ -10,7 +10,6 @@ from threading import Event
 import numpy as np
 import pytest
 
-from tests.release.conftest import old_data, old_store, release  # noqa: F401 (They are fixtures.)
 from tuner.app.exporting import export_results, export_table
 from tuner.errors import CancelledError, InputError
 from tuner.hearing.audiology.coupling import Coupling
@@ -54,7 +53,7 @@ def test_codes_answers_and_settings_survive(store, finished_record, tmp_path):
     assert "\n=" not in (tmp_path / "all.csv").read_text("utf-8")
 
 
-def test_the_releases_devices_and_recordings_share_one_table(old_store, tmp_path):  # noqa: F811
+def test_the_releases_devices_and_recordings_share_one_table(old_store, tmp_path):
     export_table(old_store, tmp_path / "all.csv", identified=True)
     table, expected = ChoiceTable.read(tmp_path / "all.csv"), {}
     records = [old_store.stored_session(each.session) for each in old_store.summaries()]

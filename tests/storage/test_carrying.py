@@ -17,7 +17,6 @@ from tests.app.helpers import (
     prefer_nearer,
 )
 from tests.app.running.test_too_loud import LOUDER, limits_db_spl, press_during
-from tests.release.conftest import old_data, release  # noqa: F401 (They are fixtures.)
 from tests.storage.spoiling import execute, overwrite_table
 from tuner.app.history import SafeguardsReader
 from tuner.app.running.runner import Runner
@@ -215,7 +214,7 @@ def test_the_same_code_in_another_store_is_another_patient(store, back_up, tmp_p
     assert [store.patient(code).consents for code in store.codes()] == [True, True]
 
 
-def test_the_patients_of_a_releases_backup_are_recognised(release, old_data, tmp_path):  # noqa: F811
+def test_the_patients_of_a_releases_backup_are_recognised(release, old_data, tmp_path):
     for code in ("UNSEEN", "REMEASURED"):
         execute(
             old_data / FILE_NAME,
@@ -239,7 +238,7 @@ def test_the_patients_of_a_releases_backup_are_recognised(release, old_data, tmp
 
 
 @pytest.mark.parametrize("is_related", [True, False])
-def test_a_patient_deleted_without_a_mark_that_fits_stays_deleted(old_data, tmp_path, is_related):  # noqa: F811
+def test_a_patient_deleted_without_a_mark_that_fits_stays_deleted(old_data, tmp_path, is_related):
     path = old_data / FILE_NAME
     add = "INSERT INTO patients VALUES (NULL, '{0}', lower('{0}'), '{{}}', NULL)"
     for code in ("CHANGED", "UNSEEN"):

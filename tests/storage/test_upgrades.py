@@ -2,9 +2,7 @@
 
 import shutil
 import sqlite3
-import tarfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -20,14 +18,6 @@ from tuner.errors import StoreError
 from tuner.storage import upgrades
 from tuner.storage.own_files import kept_copies
 from tuner.storage.store import FILE_NAME, Store
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(Path(__file__).parents[1] / "release" / "5017c7b.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder
 
 
 @pytest.fixture

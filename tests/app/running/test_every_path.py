@@ -239,7 +239,9 @@ class Clinic(helpers.ScriptedPlayer):
         assert facts["Sound dose"] == phrases.dose(session.dose)
 
         allowed_db = self.oracle.limits_db(self.id)
-        stated_db = [float(x) for x in re.findall(r"(\d+) dB SPL", facts["Limit"].split(". ")[0])]
+        stated_db = [
+            float(x) for x in re.findall(r"(\d+)(?:,| dB SPL)", facts["Limit"].split(". ")[0])
+        ]
         assert (stated_db[::-1] <= allowed_db + 0.55).all()
         stimuli, lowered_db = (
             stimuli_of(session.setup, None),

@@ -73,9 +73,7 @@ def test_a_lowered_ceiling_offers_only_playable_settings_and_is_reported(store, 
     assert most_limited_db(runner.session) < 0.5
     assert report.result.verdict is Verdict.TOO_LOUD
     assert report.result.estimate.setting["volume"] < 0
-    assert dict(report.method.rows)["Limit"].startswith(
-        "Right and left 70 dB SPL (the station’s ceiling)"
-    )
+    assert dict(report.method.rows)["Limit"].startswith("70 dB SPL (the station’s ceiling)")
 
 
 def test_finishing_after_an_edit_gives_a_result_under_the_new_limit(store, player):
