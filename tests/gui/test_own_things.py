@@ -50,8 +50,8 @@ def test_a_device_file_runs_through_screens_report_and_exports(
     session = app.view.session
     app.export("evidence", tmp_path / "out.pdf", pick_file)
     app.export("gains", tmp_path / "out.csv", pick_file)
-    for control in AidSetup.of(session.setup).device.controls:
-        assert control.label in pdf_pages(tmp_path / "out.pdf")[2]
+    evidence = pdf_pages(tmp_path / "out.pdf")[2]
+    assert all(each.label in evidence for each in AidSetup.of(session.setup).device.controls)
     assert sum(session.estimate.setting.values()) < 0
     reported = session.result.fit.tables[Ear.LEFT].array
     gains_db = read_gains(tmp_path / "out.csv").gains_db

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,7 @@ class Delivery:
     loudness: Mapping[Ear, GainTable] | None = None
     """With these, every option is made as loud as the start, whose level in each cell they hold."""
     _held_db: Memo = field(default_factory=Memo, compare=False, init=False, repr=False)
+    _as_heard: Memo = field(default_factory=Memo, compare=False, init=False, repr=False)
     _matched_db: Memo = field(default_factory=Memo, compare=False, init=False, repr=False)
 
     def shared(self) -> "Delivery":
@@ -94,11 +95,11 @@ class Delivery:
         The learner works with these, so it never expects a patient to hear what was not delivered.
         They need not lie on the step grid. The vectors may be of an ``earlier`` delivery.
         """
-        then = earlier or self
-        if not (earlier or self.start.couplings or self.fitting_range):
+        if earlier:
+            return self._heard(vectors, earlier)
+        if not (self.start.couplings or self.fitting_range):
             return vectors
-        held_db = then.gains_db(vectors) - self._start_db - then.asked_db(vectors)
-        return np.asarray(vectors + self.nearest(held_db))
+        return self._as_heard.of(vectors, partial(self._heard, then=self), vectors.shape[-1:])
 
     def as_heard(
         self, settings: Sequence[Setting], earlier: "Delivery | None" = None
@@ -151,6 +152,10 @@ class Delivery:
         for index, own in enumerate(self._ranges):
             gains_db[:, index] = own.held(gains_db[:, index], self._inside_db[index])
         return gains_db
+
+    def _heard(self, vectors: Floats, then: "Delivery") -> Floats:
+        held_db = then.gains_db(vectors) - self._start_db - then.asked_db(vectors)
+        return np.asarray(vectors + self.nearest(held_db))
 
     def _matching_db(self, vectors: Floats) -> Floats:
         """Give the overall gain that undoes each vector's effect on loudness, past the coupling."""

@@ -2,7 +2,7 @@
 
 import tomllib
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -38,6 +38,7 @@ _WORST_LOSS_DB_HL = {Coupling.OPEN: (30, 80), Coupling.VENTED: (55, 100)}
 """Each suits a loss up to these means, at 250 and 500 Hz and at 2 and 4 kHz."""
 
 
+@lru_cache(maxsize=len(Ear))  # The safeguards ask before every sound.
 def suggested_coupling(audiogram: Audiogram, ear: Ear, present: GainTable | None) -> Coupling:
     """Give the most open coupling that suits the loss, and that could give the present gains.
 
