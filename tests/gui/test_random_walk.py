@@ -147,8 +147,9 @@ class Walk:
     def open_severe_loss(self, code):
         """The remedies for too little headroom are offered only to such a patient."""
         calibrate(self.app.store, "test output")
+        self.app.window.research.setChecked(True)
         self.app.open_goals(self.app.store.add_patient(code, hearing("N6")))
-        self.app.until(lambda: "Measuring" not in self.app.page.goal.levels.facts.text())
+        self.app.drain()
 
     def open_result(self, code):
         """Few walks would confirm a result either, so this visit has two, and a goal to come."""
