@@ -32,6 +32,11 @@ settings.register_profile("tuner", derandomize=True, database=None, deadline=Non
 settings.load_profile("tuner")
 
 
+def pytest_collection_modifyitems(items):
+    """The tests of audio mostly wait, so they come first, while mypy has a use for their core."""
+    items.sort(key=lambda item: item.path.parent.name != "audio")
+
+
 def pytest_collection_finish():
     """What has been imported stays for good, so the garbage collector need not search it."""
     gc.freeze()

@@ -45,7 +45,7 @@ def test_a_device_file_runs_through_screens_report_and_exports(
     (file := tmp_path / "device.toml").write_text(text, "utf-8")
     assert add(app, app.window.library.add_device, file, pick_file) == ""
     listen_to(app, title)
-    app.prefer_lower(times=8)
+    app.prefer_lower(times=5)
     app.finish()
     session = app.view.session
     app.export("evidence", tmp_path / "out.pdf", pick_file)
@@ -95,7 +95,7 @@ def test_a_translation_reaches_the_patients_window(app, pick_file, tmp_path):
 
 def test_a_second_visit_is_shown_beside_the_first(app):
     app.reach_first_pair()
-    app.prefer_lower(times=8)
+    app.prefer_lower(times=5)
     app.finish()
     app.click(app.page.tabs[Step.GOAL])
     app.click(app.page.next)

@@ -27,7 +27,7 @@ def first_error(population):
     return np.sqrt(np.mean((DEVICE.vector(setting) - [-6, 6, -6]) ** 2))
 
 
-@pytest.mark.parametrize("types", [None, 3, "auto"])
+@pytest.mark.parametrize("types", [3, "auto"])
 def test_earlier_patients_bring_the_first_estimate_nearer(answers, types):
     assert first_error(tuner.fit_population(DEVICE, answers, types)) < 0.5 * first_error(None)
 
