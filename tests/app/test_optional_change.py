@@ -38,7 +38,10 @@ def checked(store, player, first, ideal):
     return runner.view.stored
 
 
-@pytest.mark.parametrize(("goal", "ideal"), [("balance", {"balance": 3}), ("quiet", {"bass": 3})])
+# Each wish is well under a JND, so that no processor's rounding makes the estimate distinct.
+@pytest.mark.parametrize(
+    ("goal", "ideal"), [("balance", {"balance": 3}), ("quiet", {"treble": -4})]
+)
 def test_it_is_optional_until_a_check_confirms_it(store, player, sit, goal, ideal):
     first = sit(goal, **ideal)
     (programme,) = visit_now(store, first.id).programmes
