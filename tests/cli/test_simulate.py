@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tuner.app.library import catalogue
 from tuner.cli.main import app
 from tuner.errors import InputError
 from tuner.storage.store import Store
-from tuner.validation import revised
 
 AUDIOGRAM = "ear,250,500,1000,2000,4000,8000\nright,20,20,25,35,45,50\nleft,20,20,25,35,45,50\n"
 GAINS = "ear,input,500,1000,2000,4000\nright,65,5,10,15,20\nleft,65,5,10,15,20\n"
@@ -18,14 +16,6 @@ GAINS = "ear,input,500,1000,2000,4000\nright,65,5,10,15,20\nleft,65,5,10,15,20\n
 
 @pytest.fixture
 def simulate(tmp_path, monkeypatch, capsys):
-    """The goals' sounds are cut short."""
-    goals = {
-        name: revised(
-            goal, material=revised(goal.material, excerpts=goal.material.excerpts[:3], clip_s=0.3)
-        )
-        for name, goal in catalogue.bundled_goals().items()
-    }
-    monkeypatch.setattr(catalogue, "bundled_goals", lambda: goals)
     monkeypatch.chdir(tmp_path)
     Path("loss.csv").write_text(AUDIOGRAM)
     Path("gains.csv").write_text(GAINS)

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from tuner.arrays import Floats
+from tuner.arrays import Floats, batches
 from tuner.bundled import resource
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, row_weights
 from tuner.hearing.levels import RATE_HZ, on_log_frequency, power, power_db, speech_share_db
@@ -35,8 +35,11 @@ def loudest_speech_db_spl(gain_db: Floats) -> Floats:
     """
     cell_weights, part_power = _parts()
     cells_db = gain_db.reshape(-1, len(cell_weights)).astype(np.float32)
-    moments = np.exp(cells_db @ cell_weights).reshape(-1, len(part_power)) @ part_power
-    loudest_db = power_db(moments.max(axis=1)).reshape(gain_db.shape[:-1])
+    moments = [
+        np.exp(each @ cell_weights).reshape(-1, len(part_power)) @ part_power
+        for each in batches(cells_db, cell_weights)
+    ]
+    loudest_db = power_db(np.concatenate(moments).max(axis=1)).reshape(gain_db.shape[:-1])
     return np.asarray(loudest_db + INPUT_LEVELS_DB_SPL)
 
 
