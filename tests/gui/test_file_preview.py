@@ -40,11 +40,13 @@ def pick(app, dialog, line, place, *path):
     cells, before = dialog.cells, dialog.preview
     middle = cells.visualRect(cells.model().index(line, place)).center()
     app.qtbot.mouseClick(cells.viewport(), Qt.MouseButton.LeftButton, pos=middle)
-    action = cells.menu.menuAction()
+    # PySide6 6.8 takes a menu for deleted once nothing refers to its action, so all are kept.
+    actions = [cells.menu.menuAction()]
     for text in path:
-        action = next(each for each in action.menu().actions() if each.text() == text)
+        actions += [each for each in actions[-1].menu().actions() if each.text() == text]
+        assert actions[-1].text() == text
     cells.menu.hide()
-    action.trigger()
+    actions[-1].trigger()
     app.until(lambda: dialog.preview is not before)
 
 
