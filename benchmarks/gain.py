@@ -1,7 +1,8 @@
 """Compares the gain measured on rendered speech-shaped noise with the reported table.
 
-Run as ``uv run python -m benchmarks.gain``. It prints two Markdown tables: the bundled aid in
-one ear, and the controls that differ between the ears or with the level, in both ears.
+Run as ``uv run python -m benchmarks.gain``. It prints Markdown tables: the bundled aid in one ear,
+the controls that differ between the ears or with the level, and what the directional microphone
+gains. With openMHA's ``mha`` on the path, it measures the export in that program too.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,9 @@ from itertools import chain, product
 
 import numpy as np
 
+from tests.hearing import test_features as features
 from tests.measuring import MEASURED_HZ, gain_error_db
+from tests.reports import openmha_program
 from tuner.app.library.catalogue import bundled_goals
 from tuner.arrays import Floats
 from tuner.blas import one_blas_thread
@@ -23,6 +26,7 @@ from tuner.hearing.audiology.standard_audiograms import STANDARD_DB_HL, standard
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
 from tuner.hearing.levels import RATE_HZ, amplitude, at_level, speech_shaped_noise
+from tuner.reports.exports.openmha import configuration
 from tuner.session.setup import AidSetup
 
 # The limit is far above a session's, so that even profound losses can be measured.
@@ -54,14 +58,32 @@ def errors_db(device: Device, right: str, left: str, ears: Sequence[Ear]) -> Ite
                 yield gain_error_db(source[:, 0], heard, fit.tables[ear].at(input_db_spl))
 
 
+def exported_errors_db(loss: str) -> Iterator[Floats]:
+    """Yield the error in each third octave of a prescription in openMHA, at each level."""
+    aided = dict.fromkeys(Ear, EarMode.AIDED)
+    fit = Fit.prescribed(standard_audiogram(loss, loss), Prescription.named(), aided)
+    text = "\n".join(configuration(fit, dict.fromkeys(Ear, 150)))
+    for input_db_spl in INPUT_LEVELS_DB_SPL:
+        source = at_level(NOISE, input_db_spl)[:, 0]
+        # openMHA starts every band at 65 dB SPL, so the first of two passes only lets it settle.
+        left, _ = openmha_program.run(text, np.tile(source, 2))[:, len(source) :]
+        yield gain_error_db(source, left, fit.tables[Ear.LEFT].at(input_db_spl))
+
+
+def microphone_gain_db(coupling: str, loss: str) -> float:
+    directional = features.fit(coupling, loss, microphone="directional")
+    return features.snr_db(directional) - features.snr_db(features.fit(coupling, loss))
+
+
 def print_heading(first: str) -> None:
     print(f"\n| {first} | Conditions | Mean error (dB) | Worst error (dB) | At (Hz) |")
     print("|---|---|---|---|---|")
 
 
-def print_row(name: str, conditions: Iterable[Floats]) -> None:
-    errors = np.abs(list(conditions))
-    worst_hz = MEASURED_HZ[errors.max(axis=0).argmax()]
+def print_row(name: str, conditions: Iterable[Floats], lowest_hz: float = 0) -> None:
+    kept = np.greater_equal(MEASURED_HZ, lowest_hz)
+    errors = np.abs(list(conditions))[:, kept]
+    worst_hz = np.array(MEASURED_HZ)[kept][errors.max(axis=0).argmax()]
     print(f"| {name} | {len(errors)} | {errors.mean():.2f} | {errors.max():.2f} | {worst_hz} |")
 
 
@@ -79,6 +101,18 @@ def main() -> None:
         device = goal.device
         if device.depends_on_level or any(control.ears for control in device.controls):
             print_row(name, chain(*(errors_db(device, *loss, CHANNELS) for loss in losses)))
+
+    if openmha_program.PROGRAM:
+        errors = [each for name in names for each in exported_errors_db(name)]
+        print_heading("In openMHA")
+        print_row("All frequencies", errors)
+        print_row("From 1250 Hz", errors, lowest_hz=1250)
+
+    print("\n| The microphone's gain in signal to noise (dB) | Closed mould | Open dome |")
+    print("|---|---|---|")
+    for name in ("N1", "N2", "N3", "S1"):
+        closed_db, open_db = (microphone_gain_db(each, name) for each in ("closed", "open"))
+        print(f"| {name} | {closed_db:.1f} | {open_db:.1f} |")
 
 
 if __name__ == "__main__":

@@ -3,17 +3,15 @@
 If openMHA's ``mha`` is on the path, the limits are tested in openMHA itself as well.
 """
 
-import shutil
-import subprocess
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
-import soundfile
 
 from tests import measuring
 from tests.app.helpers import GO, ScriptedPlayer, adjusted, begin, calibrate, calibration, finish
+from tests.reports import openmha_program
 from tests.reports.openmha_model import run
 from tests.reports.test_gain_exports import OVERRIDE, export, reported_db
 from tuner.app.station.settings import Station
@@ -31,8 +29,6 @@ from tuner.session.verdict import Verdict
 from tuner.simulation.patients import HEARING
 
 NOISE = speech_shaped_noise(RATE_HZ, seed=1)
-FULL_SCALE_DB_SPL = 180
-LAG_FRAMES = 512
 
 
 def speech(level_db_spl):
@@ -62,25 +58,10 @@ def buzz(level_db_spl):
 
 
 @pytest.fixture
-def openmha_itself(tmp_path):
-    """Gives a function like the model's ``run``. The program quits before it opens a port."""
-    if not (program := shutil.which("mha")):
+def openmha_itself():
+    if not openmha_program.PROGRAM:
         pytest.skip("openMHA is not installed")
-
-    def run_itself(text, pressure):
-        full_scale = 10 ** (FULL_SCALE_DB_SPL / 20)
-        ears = np.pad(np.c_[pressure, pressure], ((0, LAG_FRAMES), (0, 0))) / full_scale
-        soundfile.write(tmp_path / "in.wav", ears, RATE_HZ, subtype="FLOAT")
-        (tmp_path / "export.cfg").write_text(text + "\n", "utf-8")
-        commands = [
-            "?read:export.cfg",
-            *(f"mha.calib_{end}.peaklevel=[{FULL_SCALE_DB_SPL}]" for end in ("in", "out")),
-            *("io.in=in.wav", "io.out=out.wav", "cmd=start", "cmd=quit"),
-        ]
-        subprocess.run([program, "--quiet", *commands], cwd=tmp_path, check=True, timeout=60)
-        return soundfile.read(tmp_path / "out.wav")[0][LAG_FRAMES:].T * full_scale
-
-    return run_itself
+    return openmha_program.run
 
 
 @pytest.fixture(params=["model", "openMHA"])
