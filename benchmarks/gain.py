@@ -11,10 +11,11 @@ from itertools import chain, product
 import numpy as np
 
 from tests.hearing import test_features as features
-from tests.measuring import MEASURED_HZ, gain_error_db
+from tests.measuring import MEASURED_HZ, TABLE_HZ, excerpts, gain_error_db
 from tests.reports import openmha_program
 from tuner.app.library.catalogue import bundled_goals
 from tuner.arrays import Floats
+from tuner.audio.stimuli.sounds import bundled_materials
 from tuner.blas import one_blas_thread
 from tuner.devices.delivery import Delivery
 from tuner.devices.device import Device, load_device
@@ -25,7 +26,7 @@ from tuner.hearing.audiology.prescriptions import Prescription
 from tuner.hearing.audiology.standard_audiograms import STANDARD_DB_HL, standard_audiogram
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
-from tuner.hearing.levels import RATE_HZ, amplitude, at_level, speech_shaped_noise
+from tuner.hearing.levels import RATE_HZ, Samples, amplitude, at_level, speech_shaped_noise
 from tuner.reports.exports.openmha import configuration
 from tuner.session.setup import AidSetup
 
@@ -58,16 +59,16 @@ def errors_db(device: Device, right: str, left: str, ears: Sequence[Ear]) -> Ite
                 yield gain_error_db(source[:, 0], heard, fit.tables[ear].at(input_db_spl))
 
 
-def exported_errors_db(loss: str) -> Iterator[Floats]:
-    """Yield the error in each third octave of a prescription in openMHA, at each level."""
+def exported_errors_db(sound: Samples, loss: str) -> Iterator[Floats]:
+    """Yield how far openMHA is from the simulated aid in each third octave, at each level."""
     aided = dict.fromkeys(Ear, EarMode.AIDED)
     fit = Fit.prescribed(standard_audiogram(loss, loss), Prescription.named(), aided)
     text = "\n".join(configuration(fit, dict.fromkeys(Ear, 150)))
     for input_db_spl in INPUT_LEVELS_DB_SPL:
-        source = at_level(NOISE, input_db_spl)[:, 0]
+        source = at_level(sound[:, :1], input_db_spl)
         # openMHA starts every band at 65 dB SPL, so the first of two passes only lets it settle.
-        left, _ = openmha_program.run(text, np.tile(source, 2))[:, len(source) :]
-        yield gain_error_db(source, left, fit.tables[Ear.LEFT].at(input_db_spl))
+        heard = openmha_program.run(text, np.tile(source[:, 0], 2))[0, len(source) :]
+        yield gain_error_db(aid.process(source, fit)[:, 0], heard, np.zeros(len(TABLE_HZ)))
 
 
 def microphone_gain_db(coupling: str, loss: str) -> float:
@@ -103,14 +104,15 @@ def main() -> None:
             print_row(name, chain(*(errors_db(device, *loss, CHANNELS) for loss in losses)))
 
     if openmha_program.PROGRAM:
-        errors = [each for name in names for each in exported_errors_db(name)]
         print_heading("In openMHA")
-        print_row("All frequencies", errors)
-        print_row("From 1250 Hz", errors, lowest_hz=1250)
+        for label, sound in (("Noise", NOISE), ("Speech", excerpts(bundled_materials()[0])[0])):
+            errors = [each for name in names for each in exported_errors_db(sound, name)]
+            print_row(label, errors)
+            print_row(f"{label}, from 1250 Hz", errors, lowest_hz=1250)
 
     print("\n| The microphone's gain in signal to noise (dB) | Closed mould | Open dome |")
     print("|---|---|---|")
-    for name in ("N1", "N2", "N3", "S1"):
+    for name in ("N1", "N2", "N3", "N4", "S1", "S2"):
         closed_db, open_db = (microphone_gain_db(each, name) for each in ("closed", "open"))
         print(f"| {name} | {closed_db:.1f} | {open_db:.1f} |")
 
