@@ -45,7 +45,10 @@ def checked(store, player, first, ideal):
 def test_it_is_optional_until_a_check_confirms_it(store, player, sit, goal, ideal):
     first = sit(goal, **ideal)
     (programme,) = visit_now(store, first.id).programmes
-    assert programme.what_to_change[0].startswith("Optional, and not checked blind.")
+    heading, *lines = programme.what_to_change
+    assert heading == "Optional, and not checked blind:"
+    assert lines
+    assert not any("Optional" in each for each in lines)
     assert programme.tone == "neutral"
     with pytest.raises(InputError, match="recommends no change"):
         review.apply(store, first.id)

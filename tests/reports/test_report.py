@@ -49,7 +49,7 @@ def pages(records, translation=""):
     ("verdict", "tones", "answer"),
     [
         (Verdict.CONFIRMED, ("doubt", "doubt"), "Both aids, all levels"),
-        (Verdict.KEEP_START, ("neutral", "neutral"), "Optional, and not checked blind."),
+        (Verdict.KEEP_START, ("neutral", "neutral"), "Optional, and not checked blind:"),
         (Verdict.UNCONFIRMED, ("doubt", "neutral"), "No change to make."),
         (Verdict.INCONSISTENT, ("doubt", "neutral"), "No change to make."),
         (Verdict.TOO_FEW, ("doubt", "neutral"), "No change to make."),

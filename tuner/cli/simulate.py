@@ -214,6 +214,6 @@ def _print_outcome(outcome: "Report") -> None:
     typer.echo(f"Simulated session {outcome.stored.id}. {outcome.ending} after {answers} answers.")
     typer.echo(f"Verdict: {outcome.result.verdict}. {outcome.verdict}")
     print_table(
-        ["Control", "Change", "90% interval"],
+        ["Control", "Result", "90% interval"],
         [(line.label, line.value, line.detail) for line in outcome.description.lines],
     )

@@ -123,7 +123,7 @@ class Advice:
             return []
         lines = instructions(self.today.whole_changes_db(start, result.fit))
         lines += feature_instructions(start.features, result.fit.features)
-        return [f"Optional, and not checked blind. {line}" for line in lines]
+        return ["Optional, and not checked blind:", *lines] if lines else []
 
     @property
     def terms(self) -> list[str]:
