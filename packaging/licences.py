@@ -1,9 +1,10 @@
 """Gathers the licences of what the self-contained app contains, from the computer that builds it.
 
 Some wheels hold libraries without their licences. Debian's packages of the same libraries supply
-those, so only a build on Debian or Ubuntu has them all.
+those. Elsewhere, the variable TUNER_LICENCES names the licences of a build made on Debian or Ubuntu.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,7 @@ _INSIDE_WHEELS = {
     "Ogg": "libogg0",
     "OpenSSL": "libssl3*",
     "Opus": "libopus0",
+    "PortAudio": "libportaudio2",
     "SQLCipher": "sqlcipher",
     "Vorbis": "libvorbis0a",
     "libsndfile": "libsndfile1",
@@ -46,9 +48,17 @@ def gather(sources: Iterable[str], folder: Path) -> None:
             _copy_notices(package, folder / "packages" / f"{package.name}-{package.version}")
         bundled -= files
 
-    if not _DEBIAN_TEXTS.is_dir():
+    if sys.platform == "linux" and _DEBIAN_TEXTS.is_dir():
+        _copy_from_debian(bundled, folder)
+    elif other_build := os.environ.get("TUNER_LICENCES"):
+        shutil.copytree(Path(other_build, "texts"), folder / "texts")
+        for notice in (Path("libraries", f"{library}.txt") for library in _INSIDE_WHEELS):
+            _copy(other_build / notice, folder / notice)
+    else:
         print("The licences lack the folders 'libraries' and 'texts'. See docs/install.md.")
-        return
+
+
+def _copy_from_debian(bundled: set[Path], folder: Path) -> None:
     shutil.copytree(_DEBIAN_TEXTS, folder / "texts")
     for library, pattern in _INSIDE_WHEELS.items():
         notice = min(_DEBIAN_DOCS.glob(f"{pattern}/copyright"), default=None)
