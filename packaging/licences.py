@@ -1,7 +1,7 @@
 """Gathers the licences of what the self-contained app contains, from the computer that builds it.
 
 Some wheels hold libraries without their licences. Debian's packages of the same libraries supply
-those. Elsewhere, the variable TUNER_LICENCES names the licences of a build made on Debian or Ubuntu.
+those. On other systems, the variable TUNER_LICENCES names the licences of a build made on Debian.
 """
 
 import os
