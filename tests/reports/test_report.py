@@ -67,6 +67,9 @@ def test_an_uncalibrated_change_keeps_its_volume_and_says_how_it_was_heard(ended
     answer = answer_of(record)
     assert typed_in(answer.what_to_change)["left"][1, [3, 7]].tolist() == [4, -1]
     assert "Not heard at its real level" in " ".join(answer.terms)
+    for verdict, is_warned in ((Verdict.CONFIRMED, False), (Verdict.UNCONFIRMED, True)):
+        warnings = [each.text for each in visit_report([ended(verdict)]).concerns]
+        assert any(each.startswith("Uncalibrated") for each in warnings) == is_warned
     words = load_wording("")
     ((_, changes),) = take_home(visit_report([record]), words).changes
     assert changes[-1] == words.home_to_check

@@ -59,6 +59,9 @@ _BOUNDS = {
     Bound.OUTPUT: "the most that this output can play cleanly",
 }
 UNCALIBRATED = "Uncalibrated: the listening level was set by ear, so no sound level is known."
+CHANGE_UNCALIBRATED = (
+    "Not heard at its real level: the output was not calibrated. Check it in the ear."
+)
 LEVEL_ONLY = (
     "The calibration is level only: the earphones’ response is not corrected to the free field, "
     "so rely on the changes, not on the absolute gains."
@@ -181,7 +184,7 @@ def edges(passed: Iterable[Edge]) -> str:
 def unreal_level(sessions: Sequence[Session]) -> list[str]:
     """Say so if any of these sessions was not heard at its real level."""
     if not all(each.calibrated for each in sessions):
-        return ["Not heard at its real level: the output was not calibrated. Check it in the ear."]
+        return [CHANGE_UNCALIBRATED]
     used = (level.calibration for each in sessions for level in each.logged(ev.LevelSet))
     if any(each and each.looks_reversed for each in used):
         return ["Not heard at its real level: the calibration’s corrections look reversed."]

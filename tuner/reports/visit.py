@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from tuner.reports import phrases
 from tuner.reports.concerns import Concern, Tone, calibration_mark, doubt, remark
 from tuner.reports.description import Description
 from tuner.reports.programme import EVERY, EVERY_OTHER, ProgrammeAnswer
@@ -118,6 +119,8 @@ class VisitReport:
         for report in self.reports:
             for each in report.concerns:
                 goals.setdefault(each, []).append(report.setup.title)
+        if phrases.CHANGE_UNCALIBRATED in self.shared_terms:
+            goals.pop(doubt(phrases.UNCALIBRATED), None)
         named = [
             each
             if len(titles) >= len(self.reports)
