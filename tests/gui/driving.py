@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QProgressBar
 
 from tuner.app.running.view import Stage
+from tuner.gui.common import theme
 from tuner.gui.pages.appointment import Step
 from tuner.gui.plots.plot import Plot
 from tuner.gui.shell.demo import DemoOffer
@@ -30,22 +31,12 @@ def gives_the_check_away(listen):
     return any(each.isVisible() for each in telling)
 
 
-def styled_once_built(store, player):
-    """Under a style sheet Qt restyles a widget for each new ancestor, which triples the time."""
-    app = QApplication.instance()
-    sheet = app.styleSheet()
-    app.setStyleSheet("")
-    try:
-        return MainWindow(store, player)
-    finally:
-        app.setStyleSheet(sheet)
-
-
 class Driver:
     def __init__(self, qtbot, store, player, research=True):
         """Most tests run a custom session, which the Research switch offers."""
         self.qtbot, self.store, self.player = qtbot, store, player
-        self.window = styled_once_built(store, player)
+        with theme.styled_afterwards(QApplication.instance()):
+            self.window = MainWindow(store, player)
         self.demo = DemoOffer(self.window)
         self.page, self.booth = self.window.patient, self.window.screen_layout.window
         self.window.show()

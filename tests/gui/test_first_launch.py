@@ -1,11 +1,21 @@
 """An empty store leads to calibrating, to a first patient or to the demo."""
 
+import subprocess
+import sys
+
 from PySide6.QtCore import Qt
 
 from tuner.audio.playback.player import SilentPlayer
 from tuner.gui.pages.appointment import Step
 from tuner.gui.shell.demo import Demo
 from tuner.hearing.audiology.audiogram import Ear
+
+
+def test_the_window_opens_without_the_libraries_that_are_slow_to_import():
+    code = "import sys, tuner.cli.main, tuner.gui.shell.application; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "PySide6" in loaded
+    assert not {"scipy", "matplotlib", "ftfy", "openpyxl", "keyring"} & set(loaded)
 
 
 def test_the_welcome_leads_to_the_station_and_then_to_a_first_patient(app):

@@ -1,7 +1,6 @@
 """Delay gives an option away, and the louder one usually wins. This module measures both."""
 
 import numpy as np
-from scipy import fft
 
 from tuner.arrays import Floats
 from tuner.hearing.dsp.conditioning import live_channels
@@ -44,6 +43,8 @@ def stretch(sound: Samples, first: int, frames: int) -> Samples:
 
 def level_dba(sound: Samples) -> float:
     """Give the A-weighted level of all channels together."""
+    from scipy import fft  # It is slow to import.
+
     size = fft.next_fast_len(len(sound), real=True)
     spectrum = np.square(np.abs(fft.rfft(sound.T, size)), dtype=float).mean(axis=0)
     weighted = spectrum @ a_weighting(np.asarray(fft.rfftfreq(size, 1 / RATE_HZ), dtype=float))
@@ -56,6 +57,8 @@ def as_loud_as(sound: Samples, wanted_dba: float) -> Samples:
 
 def _correlation(late: Samples, early: Samples, most: int, whitened: bool) -> tuple[Floats, Floats]:
     """Give the lags at which half of the shorter signal overlaps, and the correlation at each."""
+    from scipy import fft
+
     most = min(most, max(len(late), len(early)) - min(len(late), len(early)) // 2)
     size = fft.next_fast_len(max(len(late), len(early)) + most, real=True)
     first, second = (fft.rfft(e / (np.linalg.norm(e) or 1), size) for e in (late, early))

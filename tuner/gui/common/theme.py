@@ -1,5 +1,7 @@
 """Every colour, and the style sheet. The windows are light or dark with the system."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from string import Template
 
@@ -95,6 +97,17 @@ def follow_system(app: QApplication) -> None:
     app.setStyle("Fusion")
     app.styleHints().colorSchemeChanged.connect(restyle)
     restyle()
+
+
+@contextmanager
+def styled_afterwards(app: QApplication) -> Iterator[None]:
+    """Build the first window faster: under a style sheet, each new ancestor restyles a widget."""
+    sheet = app.styleSheet()
+    app.setStyleSheet("")
+    try:
+        yield
+    finally:
+        app.setStyleSheet(sheet)
 
 
 def apply(app: QApplication, colours: Colours) -> None:

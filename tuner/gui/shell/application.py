@@ -35,6 +35,8 @@ from tuner.storage.store import FILE_NAME, Store
 _CANNOT_START = "Tuner cannot start"
 _SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 _M_ARENA_MAX = -8
+_TURN_S = 0.0005
+"""A busy worker keeps the GUI thread waiting this long after a call to Qt. It is usually 5 ms."""
 
 
 def run_app(folder: Path | None) -> int:
@@ -48,7 +50,9 @@ def run_app(folder: Path | None) -> int:
             _tell_desktop_user(error)
             raise
         app = _application()
-        return _run(app, _clinic_window(store, DevicePlayer()), folder)
+        with theme.styled_afterwards(app):
+            window = _clinic_window(store, DevicePlayer())
+        return _run(app, window, folder)
 
 
 def run_demo() -> int:
@@ -82,6 +86,7 @@ def _has_screen() -> bool:
 
 def _application() -> QApplication:
     share_one_heap()
+    sys.setswitchinterval(_TURN_S)
     if not _has_screen():
         raise TunerError("There is no screen for the window: use a desktop, or `tuner simulate`")
     # Every event is already on the disk, so Ctrl-C may end the program at once.

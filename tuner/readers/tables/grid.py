@@ -4,8 +4,6 @@ import os
 from pathlib import Path
 from typing import Any, Protocol
 
-from ftfy import guess_bytes
-
 from tuner.errors import InputError
 from tuner.readers.files import read_bytes
 from tuner.readers.tables.delimited import read_delimited
@@ -37,6 +35,8 @@ def read_grid(source: Source, most: SizeLimits = CLINIC) -> Grid:
 
 def opened(path: Path, most: SizeLimits = CLINIC) -> Grid | str:
     """Return a workbook's grid, or the text of any other file."""
+    from ftfy import guess_bytes  # It is slow to import.
+
     content = read_bytes(path, most.file_mb)
     if is_workbook(content):
         return {title: _filled(rows) for title, rows in read_workbook(content, most).items()}
