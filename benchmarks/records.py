@@ -81,14 +81,11 @@ def peak_mb() -> float:
 
 def in_the_window(folder: Path) -> dict[str, float]:
     """Time each change of the search text, and opening patients, until the window is repainted."""
-    from PySide6.QtWidgets import QApplication
-
     from tuner.audio.playback.player import SilentPlayer
-    from tuner.gui.common import theme
+    from tuner.gui.shell.application import _application
     from tuner.gui.shell.main_window import MainWindow
 
-    app = QApplication(["tuner"])
-    theme.follow_system(app)
+    app = _application()
     with Store(folder) as store:
         window = MainWindow(store, SilentPlayer())
         window.show()
