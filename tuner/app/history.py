@@ -33,15 +33,19 @@ class SafeguardsReader:
         self._store.save_unsaved()
         hearing = (self._store.patient(patient.code) or patient).hearing
         counts = self._store.event_counts(patient)
-        for session_id, count in counts.items():
-            known = self._stored_sessions.get(session_id)
-            if known is None or len(known.session.events) != count:
-                self._stored_sessions[session_id] = self._store.stored_session(session_id)
-        return Safeguards.of(hearing, [self._stored_sessions[each] for each in counts], running)
+        sessions = {each: self._latest(each, count) for each, count in counts.items()}
+        self._stored_sessions = sessions  # Those of any other patient are let go.
+        return Safeguards.of(hearing, list(sessions.values()), running)
 
     def of_session(self, stored: StoredSession) -> Safeguards:
         self._stored_sessions[stored.id] = stored
         return self.of_patient(self._store.patient_of(stored.id), stored.id)
+
+    def _latest(self, session_id: str, events: int) -> StoredSession:
+        known = self._stored_sessions.get(session_id)
+        if known is None or len(known.session.events) != events:
+            return self._store.stored_session(session_id)
+        return known
 
 
 def visit_now(store: Store, session_id: str) -> VisitReport:
