@@ -6,7 +6,7 @@ from functools import partial
 from threading import Event
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QIcon
 
 from tuner.app.history import SafeguardsReader
@@ -35,6 +35,8 @@ Judged = Mapping[str, Standing]
 _Visits = tuple[str, ...]
 """Each visit is named by the id of its first session."""
 _WAITING = Standing("Checking…", Tone.NEUTRAL)
+_AFTER_DRAWING_MS = 100
+"""Judging waits this long, so that it takes no time from drawing the list."""
 
 
 class Judge(Background):
@@ -58,7 +60,8 @@ class Judge(Background):
         if wanted and wanted not in self._known:
             self._known[wanted] = {s.session: _WAITING for each in visits for s in each.finished}
             self._waiting.append(wanted)
-            self.work(partial(self._judge_latest, self._known, self._waiting))
+            job = partial(self._judge_latest, self._known, self._waiting)
+            QTimer.singleShot(_AFTER_DRAWING_MS, self, partial(self.work, job))
         return self._known.get(wanted, {})
 
     def forget(self) -> None:
