@@ -103,17 +103,14 @@ def calibrate(store, output_name="headphones", **changes):
     Station(calibrations=[calibration(output_name, **changes)]).save(store.folder)
 
 
-def shortened(setup, excerpts=6, **changes):
-    material = _brief(setup.material, excerpts)
+def shortened(setup, **changes):
+    material = setup.material.model_copy(update={"clip_s": 0.3})
     return setup.model_copy(update={"seed": 1, "material": material} | changes)
 
 
 def shortened_goal(goal):
-    return revised(goal, material=_brief(goal.material))
-
-
-def _brief(material, excerpts=6):
-    return material.model_copy(update={"clip_s": 0.3, "excerpts": material.excerpts[:excerpts]})
+    material = revised(goal.material, clip_s=0.3, excerpts=goal.material.excerpts[:6])
+    return revised(goal, material=material)
 
 
 def begin(store, player, hearing, code="P-1", **changes):

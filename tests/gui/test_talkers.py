@@ -40,8 +40,7 @@ def test_a_suggested_talker_is_added_and_heard_unless_the_patient_has_their_own(
 
     app.click(app.window.tabs[app.page])
     heard = goal.setup().material
-    assert heard.label == "Speech in quiet, spoken by Claire"
-    assert set(heard.excerpts) <= set(take().clips)
+    assert (heard.label, heard.excerpts) == ("Speech in quiet, spoken by Claire", (*take().clips,))
     assert not goal.sounds.suggestion.isVisible()
     music = bundled_goals()["music"]
     for each in (music, revised(music, material=revised(music.material, sound_type="Piano"))):

@@ -251,7 +251,7 @@ class Clinic(helpers.ScriptedPlayer):
         def passes_limit(option):
             sounds = (
                 stimuli.pressure(option, session.delivery.fit(option), each, lowered_db)
-                for each in range(len(session.setup.material.excerpts))
+                for each in range(24)
             )
             levels_db = helpers.loudest_db_spl(sounds) - helpers.FULL_SCALE_DB_SPL
             return (levels_db > allowed_db + 0.3).any()

@@ -77,7 +77,7 @@ def test_a_lowered_ceiling_offers_only_playable_settings_and_is_reported(store, 
 
 
 def test_finishing_after_an_edit_gives_a_result_under_the_new_limit(store, player):
-    runner = begin(store, player, hearing("N2"), excerpts=24)
+    runner = begin(store, player, hearing("N2"))
     prefer_nearer(runner, LOUDER, learned=12)
     runner.finish(GO)
     assert runner.session.checking.estimate.setting["volume"] > 5
@@ -102,8 +102,7 @@ def test_a_lower_limit_that_allows_both_leaves_the_check_running(store, player):
 
 def test_a_raised_ceiling_gives_way_to_a_station_that_is_lowered_later(store, player):
     raised = Precautions(raised_ceiling_db_spl=112)
-    record = hearing("N5", discomfort_db_hl=115)
-    runner = begin(store, player, record, excerpts=24, precautions=raised)
+    runner = begin(store, player, hearing("N5", discomfort_db_hl=115), precautions=raised)
     answer(runner, 0)
     assert runner.session.limits[Ear.LEFT].loudest_db_spl == 112
     set_ceiling(store, 98)
