@@ -5,22 +5,17 @@ import os
 import shutil
 import sys
 import tarfile
-from collections import deque
 from contextlib import suppress
-from functools import cache, lru_cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.remembering import forget_searches, remember_searches, remember_sounds
 from tests.storage.spoiling import derive_keys_in
-from tuner.app import stimuli
 from tuner.app.running.runner import Runner
 from tuner.audio.playback.player import SilentPlayer
-from tuner.audio.stimuli import sounds
 from tuner.blas import one_blas_thread
-from tuner.devices import delivery
-from tuner.readers.sounds import decoded_unfiltered
 from tuner.simulation.patients import SimulatedPatient
 from tuner.storage.store import Store
 
@@ -43,20 +38,17 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _sounds_decoded_and_measured_once():
-    """The app keeps little of this, to spare memory, but the tests come back to it all the time."""
-
-    @cache
-    def decoded_once(content):
-        samples = decoded_unfiltered(content)
-        samples.flags.writeable = False
-        return samples
-
+def _worked_out_once():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sounds, "decoded_unfiltered", decoded_once)
-        patch.setattr(stimuli, "_stimuli", lru_cache(maxsize=32)(stimuli._stimuli.__wrapped__))
-        patch.setattr(delivery, "_RECENT", deque(maxlen=32))
+        remember_sounds(patch)
+        remember_searches(patch)
         yield
+
+
+@pytest.fixture
+def searches_made_anew(monkeypatch):
+    """This serves a test of whether the same answers lead to the same place a second time."""
+    forget_searches(monkeypatch)
 
 
 @pytest.fixture(scope="session", autouse=True)

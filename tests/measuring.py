@@ -25,7 +25,7 @@ def gain_error_db(source, heard, gain_db):
 
 def loudest_125_ms_db(signal):
     """The highest RMS over every possible window."""
-    energy = np.cumsum(np.square(np.pad(signal, 6000), dtype=np.longdouble))
+    energy = np.cumsum(np.square(np.pad(signal, 6000), dtype=float))
     return float(10 * np.log10((energy[6000:] - energy[:-6000]).max() / 6000 + 1e-300))
 
 

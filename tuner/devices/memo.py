@@ -1,6 +1,7 @@
 """A search asks about the same settings many times, so what is worked out for them is kept."""
 
 from collections.abc import Callable
+from itertools import filterfalse
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Memo:
             self._known = {}
         known, flat = self._known, np.reshape(vectors, (-1, np.shape(vectors)[-1]))
         keys = _bytes_by_row(flat)
-        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+        if new := [*dict.fromkeys(filterfalse(known.__contains__, keys))]:
             results = work_out(np.frombuffer(bytearray().join(new)).reshape(len(new), -1))
             known.update(zip(new, _bytes_by_row(results.reshape(len(new), -1)), strict=True))
         joined = bytearray().join(map(known.__getitem__, keys))

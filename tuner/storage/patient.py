@@ -153,7 +153,8 @@ class Hearing(BaseModel, frozen=True):
 
     def coupling(self, ear: Ear) -> Coupling | None:
         """A closed dome that was programmed takes an open one's place."""
-        chosen = self.chosen_couplings.get(ear, self.suggested_coupling(ear))
+        is_chosen = ear in self.chosen_couplings
+        chosen = self.chosen_couplings[ear] if is_chosen else self.suggested_coupling(ear)
         return (
             Coupling.DOME if chosen is Coupling.OPEN and has_closed_dome(self.fittings) else chosen
         )

@@ -133,6 +133,7 @@ def test_undo_restores_the_estimate_and_the_pair(runner):
     assert [each.choice for each in runner.session.undone] == [0]
 
 
+@pytest.mark.usefixtures("searches_made_anew")
 def test_a_killed_session_resumes_as_if_it_had_gone_on(runner, store, player):
     script = """
 import os, sys

@@ -37,6 +37,17 @@ class Label(QLabel):
         self.setText(text)
         self.setWordWrap(wrap)
         self.setProperty("role", role)
+        self._heights: dict[int, int] = {}
+        self._measured: tuple[object, ...] = ()
+
+    def heightForWidth(self, width: int) -> int:
+        """Nested layouts ask this many times at each change, and Qt sets the text anew for each."""
+        shown = self.text(), self.font(), self.contentsMargins(), self.minimumSize()
+        if shown != self._measured:
+            self._heights, self._measured = {}, shown
+        if width not in self._heights:
+            self._heights[width] = super().heightForWidth(width)
+        return self._heights[width]
 
 
 class Button(QPushButton):
