@@ -6,12 +6,13 @@ import shutil
 import sys
 import tarfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.remembering import forget_searches, remember_searches, remember_sounds
+from tests.remembering import forget_searches, remember_parsing, remember_searches, remember_sounds
 from tests.storage.spoiling import derive_keys_in
 from tuner.app.running.runner import Runner
 from tuner.audio.playback.player import SilentPlayer
@@ -41,6 +42,7 @@ def pytest_collection_finish():
 def _worked_out_once():
     with pytest.MonkeyPatch.context() as patch:
         remember_sounds(patch)
+        remember_parsing(patch)
         remember_searches(patch)
         yield
 
@@ -177,7 +179,20 @@ def old_data(release, tmp_path):
     return shutil.copytree(release / "data", tmp_path / "old")
 
 
+@cache
+def upgraded(release):
+    """A copy of a release's data folder that has been opened once, which takes a while."""
+    with Store(shutil.copytree(release / "data", release / "upgraded")) as opened:
+        return opened.folder
+
+
 @pytest.fixture
-def old_store(old_data):
-    with Store(old_data) as opened:
+def old_store(release, tmp_path):
+    with Store(shutil.copytree(upgraded(release), tmp_path / "upgraded")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def second_store(second_release, tmp_path):
+    with Store(shutil.copytree(upgraded(second_release), tmp_path / "upgraded")) as opened:
         yield opened

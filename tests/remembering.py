@@ -12,6 +12,7 @@ from tuner.app import planning, stimuli
 from tuner.audio.stimuli import sounds
 from tuner.devices import delivery
 from tuner.readers.sounds import decoded_unfiltered
+from tuner.storage import strict
 
 _scene, _search = sounds.Excerpts.scene, planning.search
 
@@ -21,6 +22,10 @@ def remember_sounds(patch):
     patch.setattr(sounds.Excerpts, "scene", _remembered_scene)
     patch.setattr(stimuli, "_stimuli", lru_cache(maxsize=64)(stimuli._stimuli.__wrapped__))
     patch.setattr(delivery, "_RECENT", deque(maxlen=32))
+
+
+def remember_parsing(patch):
+    patch.setattr(strict, "read", lru_cache(maxsize=2048)(strict.read))
 
 
 def remember_searches(patch):

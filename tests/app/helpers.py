@@ -202,6 +202,16 @@ def prefer_nearer(runner, ideal, learned=None):
         answer(runner, misses.index(min(misses)))
 
 
+def confirm(runner, ideal):
+    """Answer a few pairs, and then the blind check, which confirms the result."""
+    prefer_nearer(runner, ideal, len(runner.session.learned) + 6)
+    if not (runner.session.checking or runner.session.result):
+        runner.finish(GO)
+    prefer_nearer(runner, ideal)
+    assert runner.session.result.verdict == "confirmed"
+    return runner
+
+
 def tryout_of(store, player, runner, same_run=True):
     level_set_on = runner.level_set_on if same_run else None
     return Tryout(store, runner.view.stored.id, AudioOutput(player, store.folder), level_set_on)

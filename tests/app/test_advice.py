@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 import soundfile
+from scipy.fft import next_fast_len
 
 from tests.app.helpers import (
     GO,
@@ -71,8 +72,9 @@ def applied(store, visit):
 
 
 def dba(pressure):
-    weights = a_weighting(np.fft.rfftfreq(len(pressure), 1 / 48_000))
-    return 10 * np.log10(weights @ (np.abs(np.fft.rfft(pressure, axis=0)) ** 2).sum(axis=1))
+    frames = next_fast_len(len(pressure), real=True)
+    powers = (np.abs(np.fft.rfft(pressure, frames, axis=0)) ** 2).sum(axis=1)
+    return 10 * np.log10(a_weighting(np.fft.rfftfreq(frames, 1 / 48_000)) @ powers)
 
 
 @pytest.mark.parametrize("goal", ["quiet", "sharp", "car"])
@@ -90,8 +92,8 @@ def test_without_a_calibration_every_option_is_as_loud_as_the_start(store, playe
         fit = session.delivery.fit(session.delivery.with_volume(start | setting))
         return dba(np.concatenate([stimuli.pressure(setting, fit, each) for each in range(2)]))
 
-    for setting in ({"bass": 9, "treble": 11}, {"bass": -12}, {"treble": 12}):
-        assert level_dba(setting) == pytest.approx(level_dba({}), abs=1)
+    settings = {"bass": 9, "treble": 11}, {"bass": -12}, {"treble": 12}
+    assert list(map(level_dba, settings)) == pytest.approx([level_dba({})] * 3, abs=1)
 
 
 def test_the_volume_that_was_heard_is_part_of_the_change_at_every_visit(store, player):

@@ -7,6 +7,8 @@ from tests.app.helpers import (
     GO,
     answer,
     calibrate,
+    confirm,
+    finish,
     hearing,
     prefer_nearer,
     shortened,
@@ -96,7 +98,8 @@ def test_a_programme_starts_from_its_own_fit_and_the_next_goal_does_not(store, b
     prefer_nearer(first, {"balance": 8})
     music = first.next_goal()
     assert music.session.setup.compared.start.tables == NEW.tables
-    prefer_nearer(with_level(music), {"volume": 0, "bass": 0, "treble": 0})
+    prefer_nearer(with_level(music), {"volume": 0, "bass": 0, "treble": 0}, learned=10)
+    finish(music)
     quiet = music.next_goal().session.setup.compared
     assert (quiet.start, quiet.worn) == (first.session.result.fit, OLD)
     everyday, own = visit_now(store, first.view.stored.id).programmes
@@ -105,7 +108,7 @@ def test_a_programme_starts_from_its_own_fit_and_the_next_goal_does_not(store, b
 
 def test_one_ear_is_played_and_changed_and_the_next_goal_has_both(store, player, begin):
     first = begin(LOSS, short("sharp").for_ear(Ear.LEFT), short("quiet"))
-    prefer_nearer(first, {"bass": 8, "treble": -8})
+    confirm(first, {"bass": 8, "treble": -8})
     assert first.session.result.verdict == "confirmed"
     assert np.concatenate(player.sounds).any(axis=0).tolist() == [True, False]
     start = first.next_goal().session.setup.compared.start

@@ -6,6 +6,7 @@ import pytest
 from tests.app.helpers import (
     GO,
     calibrate,
+    confirm,
     finish,
     hearing,
     prefer_nearer,
@@ -43,9 +44,7 @@ def start(store, player, *names, loss=LOSS, **changes):
 
 
 def confirmed(runner, **ideal):
-    prefer_nearer(with_level(runner), ideal)
-    assert runner.session.result.verdict == "confirmed"
-    return runner
+    return confirm(with_level(runner), ideal)
 
 
 def visit_of(store):

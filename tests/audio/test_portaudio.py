@@ -124,7 +124,9 @@ def test_no_portaudio_is_one_plain_line():
 def test_a_server_that_dies_or_freezes_ends_the_program_plainly(fate):
     script = f"""
 import os, signal
+from functools import partial
 from tuner.audio.playback.mix import Mix
+from tuner.simulation.patients import SimulatedPatient
 
 def step(mix, step=Mix.step):
     if mix.handed_frames == 20 * 1024:
@@ -132,6 +134,7 @@ def step(mix, step=Mix.step):
     return step(mix)
 
 Mix.step = step
+SimulatedPatient.of = partial(SimulatedPatient.of, clip_s=0.6)
 import tuner.__main__
 """
     done = run(VIRTUAL_AUDIO, sys.executable, "-c", script, "simulate", "--play")

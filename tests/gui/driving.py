@@ -13,7 +13,8 @@ from tuner.gui.plots.plot import Plot
 from tuner.gui.shell.demo import DemoOffer
 from tuner.gui.shell.main_window import MainWindow
 from tuner.gui.steps.result.summary import Banner
-from tuner.hearing.audiology.audiogram import Ear
+from tuner.hearing.audiology.audiogram import Audiogram, Ear, Threshold
+from tuner.storage.patient import Hearing
 
 THRESHOLDS = {
     Ear.RIGHT: {250: 20, 500: 20, 1000: 25, 2000: 35, 4000: 45, 6000: 50},
@@ -127,10 +128,14 @@ class Driver:
                 self.type(self.page.audiogram.cells[ear, frequency_hz], str(level))
 
     def reach_goal_step(self, code="P-1"):
-        self.add_patient(code)
-        self.type_audiogram()
-        self.click(self.page.next)
-        self.click(self.page.next)
+        """The patient has the usual thresholds, as if they had been typed."""
+        points = [
+            Threshold(ear=ear, frequency_hz=frequency_hz, level_db_hl=level)
+            for ear, curve in THRESHOLDS.items()
+            for frequency_hz, level in curve.items()
+        ]
+        hearing = Hearing(audiogram=Audiogram(thresholds=points))
+        self.open_goals(self.store.add_patient(code, hearing))
 
     def reach_first_pair(self):
         self.reach_goal_step()

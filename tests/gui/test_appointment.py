@@ -195,7 +195,8 @@ def test_a_lost_output_pauses_until_it_is_back(app):
     assert len(app.view.session.answered_trials) == 1
 
 
-def test_the_demo_runs_by_itself_to_a_simulated_result(qtbot, tmp_path):
+def test_the_demo_runs_by_itself_to_a_simulated_result(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr("tuner.gui.shell.demo._THINKING_MS", 0)
     with open_demo_clinic(tmp_path) as store:
         app = Driver(qtbot, store, SilentPlayer())
         Demo(app.window, store, step_ms=0)

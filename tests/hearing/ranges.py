@@ -51,6 +51,7 @@ def sii(gain_db, audiogram, ear):
     return (distortion * audible) @ [0.0617, 0.1671, 0.2373, 0.2648, 0.2142, 0.0549]
 
 
+@cache
 def analysed(input_db_spl):
     material = revised(bundled_sounds()["Speech"].material(), input_db_spl=input_db_spl)
     excerpts = Excerpts(material, lambda clip: read_clip(None, clip))

@@ -12,13 +12,13 @@ CLINIC = Cohort(centres=({"volume": -6, "bass": 6, "treble": -6},), ideal_sd=1)
 
 @pytest.fixture(scope="module")
 def answers():
-    everyone = []
+    """Ten simulated listeners answer pairs from all over the space, and no two as many."""
+    rng, everyone = np.random.default_rng(0), []
     for seed in range(10):
-        listener, learner = cohort_listener(DEVICE, seed, CLINIC), tuner.Learner(DEVICE, seed=seed)
-        for _ in range(15 + seed):
-            trial = learner.ask()
-            learner.tell(trial, listener.choose(trial.options).preferred)
-        everyone.append(learner.answers)
+        listener = cohort_listener(DEVICE, seed, CLINIC)
+        vectors = rng.uniform(DEVICE.minimum, DEVICE.maximum, (15 + seed, 2, DEVICE.size))
+        pairs = [tuple(map(DEVICE.setting, pair)) for pair in vectors]
+        everyone.append([{"options": p, "choice": listener.choose(p).preferred} for p in pairs])
     return json.loads(json.dumps(everyone))
 
 

@@ -29,10 +29,9 @@ FLAGS = {
 }
 
 
-@pytest.mark.parametrize("part", ["python_interface", "sessions", "hearing", "research"])
-def test_the_program_runs(part, tmp_path):
+def test_the_program_runs(tmp_path):
     program = Path(__file__).with_name("program.py")
-    done = subprocess.run([sys.executable, program, part], cwd=tmp_path, capture_output=True)
+    done = subprocess.run([sys.executable, program], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
 
 

@@ -55,13 +55,6 @@ def records(kept, said):
     return {session_id: kept.stored_session(session_id) for session_id in said["sessions"]}
 
 
-@pytest.fixture
-def working(second_release, tmp_path):
-    """A copy of the release's data folder, which a test may change."""
-    with Store(shutil.copytree(second_release / "data", tmp_path / "second")) as opened:
-        yield opened
-
-
 def assert_holds(now, then, where):
     """Require all that the release said. A model may have gained fields since."""
     if hasattr(now, "model_dump"):
@@ -115,14 +108,14 @@ def test_every_patient_keeps_their_hearing_and_consent(kept, said):
         assert_facts(then, code, consents=patient.population_only, hearing=hearing)
 
 
-def test_its_consent_shares_no_answer_until_it_is_given_again(kept, said, working):
+def test_its_consent_shares_no_answer_until_it_is_given_again(kept, said, second_store):
     simulated = {each.session for each in kept.summaries() if each.simulated}
     assert kept.populations.pseudonyms().keys() == simulated
     assert not any(kept.patient(code).consents for code in kept.codes())
-    patient = working.patient_of(session := said["names"]["confirmed"])
+    patient = second_store.patient_of(session := said["names"]["confirmed"])
     assert patient.population_only
-    assert working.set_consent(patient, True) == working.patient(patient.code)
-    assert session in working.populations.pseudonyms()
+    assert second_store.set_consent(patient, True) == second_store.patient(patient.code)
+    assert session in second_store.populations.pseudonyms()
 
 
 @pytest.mark.parametrize(
@@ -156,9 +149,9 @@ def test_audiograms_are_dated_and_every_visit_has_its_place_in_the_course(kept, 
 
 
 def test_a_programme_that_was_applied_stays_the_everyday_fit_until_it_is_asked_about(
-    second_release, said, working, tmp_path
+    second_release, said, second_store, tmp_path
 ):
-    quiet = working.stored_session(said["names"]["visit-quiet"])
+    quiet = second_store.stored_session(said["names"]["visit-quiet"])
     tables = quiet.session.result.fit.model_dump(mode="json")["tables"]
     folder = shutil.copytree(second_release / "data", tmp_path / "applied")
     with closing(sqlite3.connect(folder / "tuner.sqlite")) as sql, sql:
@@ -306,26 +299,26 @@ def test_the_population_export_can_be_imported(store, second_release, said):
 
 
 @pytest.mark.parametrize("name", UNFINISHED)
-def test_an_unfinished_session_goes_on_with_every_answer(working, said, name):
+def test_an_unfinished_session_goes_on_with_every_answer(second_store, said, name):
     session_id, player = said["names"][name], ScriptedPlayer()
     then = said["sessions"][session_id]
     player.name = then["output_name"]
-    runner = with_level(Runner.reopen(working, session_id, player))
+    runner = with_level(Runner.reopen(second_store, session_id, player))
 
     answer_as_expected(runner, 1)
     finish(runner)
 
-    after = working.stored_session(session_id).session
+    after = second_store.stored_session(session_id).session
     assert_facts(then, name, answers=answers(after.answered_trials[:-1]))
     assert after.result
     assert np.abs(player.sounds[-1]).max() > 0
 
 
-def test_a_visit_that_stopped_between_goals_goes_on_from_its_result(working, said):
+def test_a_visit_that_stopped_between_goals_goes_on_from_its_result(second_store, said):
     first = said["names"]["between-goals"]
-    runner = with_level(Runner.reopen(working, first, ScriptedPlayer()))
+    runner = with_level(Runner.reopen(second_store, first, ScriptedPlayer()))
     answer_as_expected(runner, 1)
-    _, second = (each.session for each in working.visit(first))
+    _, second = (each.session for each in second_store.visit(first))
     assert (second.setup.visit.goal.name, len(second.answered_trials)) == ("workshop", 1)
     start = gains_db(second.setup.compared.start)
     assert_facts(said["sessions"][first], first, recommended_gain_db=start)

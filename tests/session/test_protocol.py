@@ -83,7 +83,7 @@ def test_a_result_within_a_jnd_of_the_start_needs_no_check(begun):
 
 
 def test_a_patient_who_always_presses_one_side_is_found_out(begun):
-    session = sit_silently(*begun, SimpleNamespace(choose=lambda _: Answer(preferred=0)))
+    session = sit_silently(*begun, SimpleNamespace(choose=lambda _: Answer(preferred=0)), 15)
     assert session.result.verdict is not Verdict.CONFIRMED
     assert Consistency.of(session).side_biased
 

@@ -22,6 +22,7 @@ from tuner.app.running.runner import Runner
 from tuner.audio.stimuli.sounds import bundled_materials
 from tuner.devices.device import load_device
 from tuner.errors import CancelledError, InputError
+from tuner.session.consistency import Consistency
 from tuner.simulation.demo_clinic import open_demo_clinic
 from tuner.simulation.patients import HEARING
 from tuner.storage.binding import sqlite3
@@ -67,14 +68,14 @@ def test_earlier_patients_move_the_next_ones_first_estimate(visit):
 
 
 def test_only_a_finished_calibrated_consistent_session_with_consent_joins(store, player, visit):
-    joined = visit("Joins")
-    visit("Refuses", consents=False)
-    visit("Too few answers", learned=2)
+    joined, _ = (visit(code, consents=False) for code in ("Joins", "Refuses"))
+    visit("Too few answers", consents=False, learned=2)
     prefer_nearer(begin(store, player, HEARING, "Unfinished"), IDEAL, 5)
-    answer(begin(store, player, HEARING, "One side"), *[0] * 60)
+    answer(one_side := begin(store, player, HEARING, "One side"), *[0] * 12)
+    assert Consistency.of(finish(one_side).session).side_biased
     player.name = "uncalibrated headphones"
-    visit("Uncalibrated")
-    for code in ("Unfinished", "One side"):
+    visit("Uncalibrated", consents=False)
+    for code in ("Joins", "Too few answers", "Unfinished", "One side", "Uncalibrated"):
         store.set_consent(store.patient(code), True)
     assert members(store) == [joined.id]
 
@@ -94,7 +95,9 @@ def test_another_topic_has_a_population_of_its_own(store, visit, change):
 
 
 def test_one_person_counts_once_and_never_sits_on_their_own_committee(store, player, visit):
-    other, _, latest = visit("Other"), visit("P-1"), visit("P-1")
+    other, _, latest = (visit(code, consents=False) for code in ("Other", "P-1", "P-1"))
+    for code in ("Other", "P-1"):
+        store.set_consent(store.patient(code), True)
     assert members(store) == [latest.id, other.id]
     assert begin(store, player, HEARING, "P-1").view.favourites.real_members == 1
     assert begin(store, player, HEARING, "New").view.favourites.real_members == 2
@@ -125,6 +128,7 @@ def test_whoever_leaves_is_refitted_out_but_a_paused_session_keeps_its_prior(
     assert (resumed.session.estimate, resumed.view.favourites.real_members) == (estimate, 1)
 
 
+@pytest.mark.usefixtures("searches_made_anew")
 def test_a_newcomer_does_not_change_a_paused_sessions_next_pair(store, player, visit):
     visit("Before")
     paused = begin(store, player, HEARING, "Paused")

@@ -10,6 +10,7 @@ from tests.app.helpers import (
     answer_as_expected,
     begin,
     calibrate,
+    confirm,
     edit,
     finish,
     hearing,
@@ -235,10 +236,7 @@ def test_a_press_on_the_start_can_be_reversed_even_after_softening(store, player
         runner.reverse_too_loud(press)
     assert limits_db_spl(runner) == before
     assert runner.session.setup == runner.session.started.setup
-    with_level(runner)
-    prefer_nearer(runner, LOUDER)
-    report = report_of(runner.view.stored)
-    assert report.result.verdict is Verdict.CONFIRMED
+    report = report_of(confirm(with_level(runner), LOUDER).view.stored)
     assert "The audiologist reversed “Too loud” once, as a mistake." in warnings_of(report)
     assert SafeguardsReader(store).of_patient(store.patient("P-1")).presses == ()
 
