@@ -36,6 +36,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """What has been imported stays for good, so the garbage collector need not search it."""
     gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

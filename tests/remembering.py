@@ -25,7 +25,8 @@ def remember_sounds(patch):
 
 
 def remember_parsing(patch):
-    patch.setattr(strict, "read", lru_cache(maxsize=2048)(strict.read))
+    for name in ("read", "read_model"):
+        patch.setattr(strict, name, lru_cache(maxsize=1024)(getattr(strict, name)))
 
 
 def remember_searches(patch):
@@ -36,7 +37,7 @@ def forget_searches(patch):
     patch.setattr(planning, "search", _search)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _place_for(*_inputs):
     """Give a list in which to keep the one result of these inputs."""
     return []

@@ -10,8 +10,6 @@ import pytest
 import tuner
 from tests.app.helpers import visit_report
 from tuner.app import exporting
-from tuner.app.running.runner import Runner
-from tuner.audio.playback.player import SilentPlayer
 from tuner.hearing.audiology import prescriptions
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.present_gains import completed
@@ -21,7 +19,7 @@ from tuner.readers.gains.file import read_gains
 from tuner.readers.observations.choices import ChoiceTable
 from tuner.readers.observations.ratings import RatingTable
 from tuner.readers.recording_table import read_recording_table
-from tuner.simulation.patients import HEARING, SimulatedPatient
+from tuner.simulation.patients import HEARING
 
 ROOT = Path(__file__).parents[1]
 
@@ -74,11 +72,9 @@ def test_a_new_prescription_is_used(monkeypatch):
     assert table.at(65)[0] == HEARING.audiogram.levels_db_hl(Ear.RIGHT, 250) / 2
 
 
-def test_a_new_exporter_writes_the_verdict(store):
+def test_a_new_exporter_writes_the_verdict(finished_record):
     added = run(examples("docs/architecture.md", "python")[2], **vars(exporting))["sentence"]
-    patient = SimulatedPatient.of("typical", seed=1, clip_s=0.25)
-    patient.sit(runner := Runner.start(store, patient.enrol(store), patient.setup, SilentPlayer()))
-    assert b"start" in added.content(visit_report([runner.view.stored]))
+    assert b"start" in added.content(visit_report([finished_record]))
 
 
 def test_a_data_frame_of_pairs_shows_its_usual_winner():

@@ -86,7 +86,7 @@ def test_ratings_are_predicted_for_known_people_and_strangers(tuner):
 )
 def test_a_study_writes_a_figure_and_a_table_that_names_its_data(tuner, study, source):
     assert tuner(f"study {study} --output out").returncode == 0
-    assert list(Path("out").glob("*.png"))
+    assert next(Path("out").glob("*.png")).read_bytes().startswith(b"\x89PNG")
     assert source in next(Path("out").glob("*.csv")).read_text("utf-8")
 
 

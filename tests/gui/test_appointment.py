@@ -4,6 +4,7 @@ import csv
 import json
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 from tests.app.helpers import visit_report
@@ -66,6 +67,7 @@ def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
         assert line in app.result_text.replace("\n", " ")
 
 
+@pytest.mark.usefixtures("searches_made_anew")
 def test_after_a_quit_the_session_resumes_with_the_same_estimate_and_pair(launch):
     before = launch()
     before.reach_first_pair()

@@ -69,14 +69,10 @@ def test_mistakes_in_a_device_and_a_sound_are_notices(app, pick_file, tmp_path):
 def test_the_example_recordings_run_to_a_ranked_report(app, pick_file, tmp_path):
     add(app, app.window.library.add_example, None, pick_file)
     listen_to(app, "Noise")
-    while app.view.stage is not Stage.DONE:
-        app.answer(
-            int(
-                app.view.session.pending.options[1]["candidate"]
-                > app.view.session.pending.options[0]["candidate"]
-            )
-        )
-    app.booth.close()
+    for _ in range(6):
+        first, second = (each["candidate"] for each in app.view.session.pending.options)
+        app.answer(int(second > first))
+    app.finish()
     app.export("evidence", tmp_path / "out.pdf", pick_file)
     present, *_, last = (each.name for each in app.view.session.setup.topic.subject.candidates)
     page = pdf_pages(tmp_path / "out.pdf")[2].partition("ranking")[2]

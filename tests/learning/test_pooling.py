@@ -46,9 +46,14 @@ def test_a_bad_answer_is_refused_with_its_place(answers, change, message):
         tuner.fit_population(DEVICE, [answers[0], [answers[1][0] | change]])
 
 
+@pytest.fixture(scope="module")
+def population(answers):
+    return tuner.fit_population(DEVICE, answers[:3])
+
+
 @pytest.mark.parametrize("criterion", tuner.learning.learner.CRITERIA)
-def test_every_criterion_runs_on_a_fitted_population(answers, criterion):
-    learner = tuner.Learner(DEVICE, tuner.fit_population(DEVICE, answers[:3]), criterion)
+def test_every_criterion_runs_on_a_fitted_population(population, criterion):
+    learner = tuner.Learner(DEVICE, population, criterion)
     trial = learner.ask()
     assert DEVICE.distance_jnd(*map(DEVICE.vector, trial.options)) >= 1
     learner.tell(trial, 0)

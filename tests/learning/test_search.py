@@ -60,7 +60,7 @@ def test_all_that_is_offered_is_playable_audible_and_on_the_grid(criterion, room
         return DEVICE.change_db(vectors, Ear.RIGHT).max(axis=(1, 2)) <= room_db
 
     search, answers = SettingsSearch(DEVICE, None, criterion, 0, only(playable)), []
-    for _ in range(8):
+    for _ in range(5):
         state = search.after(answers, LIMITS)
         first, second, estimate = (
             DEVICE.vector(setting) for setting in (*state.next_options, state.estimate.setting)

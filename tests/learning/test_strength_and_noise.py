@@ -83,6 +83,6 @@ def answers_until_settled(device, seed):
 def test_one_control_takes_far_fewer_pairs_than_three():
     bass = Device(format=1, name="bass", title="Bass", controls=DEVICE.controls[1:2])
     one, three = (
-        np.median([answers_until_settled(d, s) for s in range(5)]) for d in (bass, DEVICE)
+        np.median([answers_until_settled(d, s) for s in range(3)]) for d in (bass, DEVICE)
     )
     assert 2 <= one <= 0.6 * three

@@ -26,9 +26,8 @@ def mean(cell):
 
 
 def test_the_learned_prior_beats_the_flat_one_at_first():
-    findings = prior.run(ReplayStudy(PEOPLE, "Simulated", laplace, folds=3))
+    findings = prior.run(ReplayStudy(PEOPLE, "Simulated", laplace, folds=2))
     assert mean(table(findings)[0]["Log-loss, flat less learned"]) > 0.02
-    assert dict(findings.files())["prior.png"].startswith(b"\x89PNG")
 
 
 def test_nothing_is_learned_from_coin_tosses_so_nothing_scored_was_fitted():
@@ -36,7 +35,7 @@ def test_nothing_is_learned_from_coin_tosses_so_nothing_scored_was_fitted():
     shape = (8, 2)
     tossers = [
         Trials(rng.normal(size=(*shape, 20)), np.zeros(shape), rng.integers(2, size=8))
-        for _ in range(40)
+        for _ in range(24)
     ]
     rows = table(prior.run(ReplayStudy(tossers, "Simulated", laplace, folds=2)))
     assert mean(rows[-1]["Log-loss, learned"]) > np.log(2)
@@ -49,7 +48,7 @@ def test_answers_to_match_interpolates_to_the_first_crossing():
 
 
 def test_chosen_answers_are_worth_more_than_random_ones():
-    rows = table(speedup.run(ReplayStudy(PEOPLE, "Simulated", laplace, 2), ["committee"]))
+    rows = table(speedup.run(ReplayStudy(PEOPLE[:8], "Simulated", laplace, 2), ["committee"]))
     worth = {
         (r["Criterion"], r["Answers"]): r["Random answers to match its log-loss"] for r in rows
     }

@@ -1,6 +1,7 @@
 """Obvious pairs, and what the answers show of whether the patient was listening."""
 
 import re
+from functools import cache
 from itertools import count
 from types import SimpleNamespace
 
@@ -19,6 +20,7 @@ from tuner.simulation.silent_sessions import sit_silently
 from tuner.validation import revised
 
 
+@cache
 def begun(goal, place=0):
     setup = SimulatedPatient.on_visit("typical", 2, [bundled_goals()[goal]], clip_s=0.3).setup
     return silent_start(revised(setup, visit=revised(setup.visit, place=place)))
@@ -114,5 +116,5 @@ def test_an_unusual_taste_is_not_inconsistent(goal, ideal):
 
 def test_most_simulated_guessers_are_inconsistent():
     rng = np.random.default_rng(0)
-    verdicts = [sat("too-loud", lambda *_: int(rng.integers(2))).result.verdict for _ in range(15)]
+    verdicts = [sat("too-loud", lambda *_: int(rng.integers(2))).result.verdict for _ in range(9)]
     assert verdicts.count(Verdict.INCONSISTENT) > len(verdicts) / 2

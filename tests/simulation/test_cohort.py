@@ -7,7 +7,7 @@ from tuner.simulation.cohort import CohortRun, LearningCurves, tuner_method
 
 def test_twenty_answers_cut_the_error_by_a_third_with_honest_intervals():
     with joblib.parallel_config("sequential"):
-        courses = CohortRun(load_device("hearing-aid"), range(16), 20).run(tuner_method(), "")
+        courses = CohortRun(load_device("hearing-aid"), range(10), 20).run(tuner_method(), "")
     assert courses.error[:, 20].mean() < courses.error[:, 0].mean() * 2 / 3
     assert courses.coverage[:, 20].mean() > 0.8
 

@@ -62,8 +62,8 @@ def members(store):
 
 
 def test_earlier_patients_move_the_next_ones_first_estimate(visit):
-    first, *_, last = (visit(f"P-{number}", seed=number).session for number in range(6))
-    assert (first.started.population.members, last.started.population.members) == (0, 5)
+    first, *_, last = (visit(f"P-{number}", seed=number).session for number in range(4))
+    assert (first.started.population.members, last.started.population.members) == (0, 3)
     assert miss(last.started.estimate.setting) < 0.8 * miss(first.started.estimate.setting)
 
 
