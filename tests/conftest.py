@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.remembering import forget_searches, remember_parsing, remember_searches, remember_sounds
+from tests.remembering import fresh_search, remember_across_tests
 from tests.storage.spoiling import derive_keys_in
 from tuner.app.running.runner import Runner
 from tuner.audio.playback.player import SilentPlayer
@@ -42,16 +42,14 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session", autouse=True)
 def _worked_out_once():
     with pytest.MonkeyPatch.context() as patch:
-        remember_sounds(patch)
-        remember_parsing(patch)
-        remember_searches(patch)
+        remember_across_tests(patch)
         yield
 
 
 @pytest.fixture
 def searches_made_anew(monkeypatch):
     """This serves a test of whether the same answers lead to the same place a second time."""
-    forget_searches(monkeypatch)
+    monkeypatch.setattr("tuner.app.planning.search", fresh_search)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,83 +1,89 @@
 """What the product works out from the same inputs is kept, from one test to the next.
 
 The app keeps little of this, to spare memory. But most tests begin with the same patient, the same
-sounds and the same first answers. Nothing that limits, plays or stores a sound is kept here.
+sounds and the same first answers. Nothing that limits, plays or writes is remembered.
 """
 
 from collections import deque
-from functools import cache, lru_cache, partial
+from functools import lru_cache, wraps
 from threading import Lock
+
+import numpy as np
 
 from tuner.app import planning, stimuli
 from tuner.audio.stimuli import sounds
+from tuner.audio.stimuli.aid import AidStimuli
 from tuner.devices import delivery
-from tuner.readers.sounds import decoded_unfiltered
+from tuner.learning.population import starter
 from tuner.storage import strict
 
-_scene, _search = sounds.Excerpts.scene, planning.search
+fresh_search = planning.search
 
 
-def remember_sounds(patch):
-    patch.setattr(sounds, "decoded_unfiltered", cache(lambda c: _read_only(decoded_unfiltered(c))))
-    patch.setattr(sounds.Excerpts, "scene", _remembered_scene)
-    patch.setattr(stimuli, "_stimuli", lru_cache(maxsize=64)(stimuli._stimuli.__wrapped__))
+def remember_across_tests(patch):
+    patch.setattr(planning, "search", lambda *given: _RememberingSearch(fresh_search(*given)))
+    for owner, name, most, inputs in (
+        (sounds, "decoded", 64, _all_arguments),
+        (sounds, "decoded_unfiltered", 128, _all_arguments),
+        (sounds.Excerpts, "scene", 512, _of_short_bundled_scene),
+        (AidStimuli.forecast, "func", 256, _of_forecast_without_processor),
+        (strict, "read", 2048, _all_arguments),
+        (strict, "read_model", 64, _all_arguments),
+        (planning, "search", 64, _of_search),
+    ):
+        patch.setattr(owner, name, _remembering(getattr(owner, name), most, inputs))
+
+    # The product's own caches are made larger.
+    for owner, name in ((stimuli, "_stimuli"), (starter, "_starter_population")):
+        patch.setattr(owner, name, lru_cache(maxsize=64)(getattr(owner, name).__wrapped__))
     patch.setattr(delivery, "_RECENT", deque(maxlen=32))
 
 
-def remember_parsing(patch):
-    for name in ("read", "read_model"):
-        patch.setattr(strict, name, lru_cache(maxsize=1024)(getattr(strict, name)))
+def _remembering(function, most, inputs):
+    """``inputs`` gives all that a call's result depends on, or ``None`` to have it made anew."""
+    places = lru_cache(maxsize=most)(lambda _key: [])
+
+    @wraps(function)
+    def remembered(*arguments):
+        place = [] if (key := inputs(*arguments)) is None else places(key)
+        if not place:
+            place.append(result := function(*arguments))
+            if isinstance(result, np.ndarray):
+                result.flags.writeable = False
+        return place[0]
+
+    return remembered
 
 
-def remember_searches(patch):
-    patch.setattr(planning, "search", _remembered_search)
+def _all_arguments(*arguments):
+    return arguments
 
 
-def forget_searches(patch):
-    patch.setattr(planning, "search", _search)
+def _is_bundled(material):
+    return {*material.excerpts, material.noise} <= {None, *sounds.bundled_clips()}
 
 
-@lru_cache(maxsize=512)
-def _place_for(*_inputs):
-    """Give a list in which to keep the one result of these inputs."""
-    return []
-
-
-def _remembered(work_out, *inputs):
-    if not (place := _place_for(*inputs)):
-        place.append(work_out())
-    return place[0]
-
-
-def _read_only(samples):
-    samples.flags.writeable = False
-    return samples
-
-
-def _remembered_scene(excerpts, index):
+def _of_short_bundled_scene(excerpts, index):
     material = excerpts._material
-    if not (material.clip_s and {*material.excerpts, material.noise} <= _bundled()):
-        return _scene(excerpts, index)
-    return _remembered(lambda: _scene(excerpts, index), material, index)
+    return (material, index) if material.clip_s and _is_bundled(material) else None
 
 
-def _bundled():
-    return {None, *sounds.bundled_clips()}
+def _of_forecast_without_processor(heard):
+    inputs = heard._material, heard._compared.start.model_dump_json()
+    return inputs if heard._is_aids_own and _is_bundled(heard._material) else None
 
 
-def _remembered_search(stimuli, setup, planned, fitted=None):
-    inputs = stimuli, setup.seed, setup.criterion, planned.model_dump_json(), repr(fitted)
-    return _remembered(lambda: _Remembering(_search(stimuli, setup, planned, fitted)), *inputs)
+def _of_search(heard, setup, planned, fitted=None):
+    return heard, setup.seed, setup.criterion, planned.model_dump_json(), repr(fitted)
 
 
-class _Remembering:
-    """This search keeps its state after every list of answers, and not only after the latest."""
+class _RememberingSearch:
+    """This keeps a search's state after each list of answers, and not only after the latest."""
 
     def __init__(self, search):
-        self._search, self._lock = search, Lock()
         self.allows, self.offers = search.allows, search.offers
+        self._after, self._lock = _remembering(search.after, 64, lambda *both: repr(both)), Lock()
 
     def after(self, answers, limits):
         with self._lock:
-            work_out = partial(self._search.after, answers, limits)
-            return _remembered(work_out, self, repr((answers, limits)))
+            return self._after(answers, limits)

@@ -5,6 +5,7 @@ from itertools import accumulate
 from math import isfinite
 
 import numpy as np
+from scipy.signal import lfilter
 
 
 def run(text, pressure):
@@ -83,6 +84,8 @@ def _kept(time_constant, step_s):
 
 def _smoothed(values, keep, first):
     """The level of digital silence is not finite, and puts the filter back to 0."""
+    if np.isfinite(values).all():
+        return lfilter([1 - keep], [1, -keep], values, zi=[keep * first])[0]
     steps = accumulate(
         values.tolist(), lambda y, x: keep * y + (1 - keep) * x if isfinite(x) else 0, initial=first
     )
