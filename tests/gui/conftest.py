@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -5,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from tests.app.helpers import shortened, shortened_goal
 from tests.gui.driving import Driver
 from tests.gui.held_player import HeldPlayer
+from tuner.gui.common import theme
 from tuner.gui.steps.goal.goals import GoalToggles
 from tuner.gui.steps.goal.step import GoalStep
 
@@ -36,7 +39,15 @@ def pick_file(monkeypatch):
 
 
 @pytest.fixture
-def launch(qtbot, store):
+def style_sheet_if_marked(qapp, request):
+    """The style sheet doubles the time that a window takes to open, and changes only its looks."""
+    is_marked = request.node.get_closest_marker("styled")
+    with nullcontext() if is_marked else theme.styled_afterwards(qapp):
+        yield
+
+
+@pytest.fixture
+def launch(qtbot, store, style_sheet_if_marked):
     """Opens the app on one scratch store, as often as a test likes."""
     drivers = []
 

@@ -25,6 +25,7 @@ from tuner.simulation.listeners import cohort_listener
 DEVICE = load_device("hearing-aid")
 
 
+@pytest.mark.styled
 def test_from_a_new_patient_to_the_exports(app, pick_file, tmp_path):
     app.add_patient("<b>Ö")
     app.type_audiogram()

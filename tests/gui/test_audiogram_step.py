@@ -1,6 +1,7 @@
 import warnings
 from threading import Event
 
+import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
@@ -256,6 +257,7 @@ def test_a_referral_is_a_caution_at_once_and_stands_apart_from_the_instructions(
     assert roles == {"Consider a referral": ["warning"] * 2, "earphones on": [""]}
 
 
+@pytest.mark.styled
 def test_a_mistyped_threshold_does_not_push_the_window_off_a_small_screen(app):
     app.window.resize(1366, 700)
     app.add_patient()

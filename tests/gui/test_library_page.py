@@ -31,6 +31,7 @@ def played(app, page):
     return app.player.sounds.pop().samples
 
 
+@pytest.mark.styled
 def test_the_page_fits_a_small_screen(app, page):
     assert app.window.minimumSizeHint().width() <= 1366
 

@@ -1,5 +1,6 @@
 """What the audiologist sees while the patient listens."""
 
+import pytest
 from PySide6.QtWidgets import QLabel
 
 from tests.app.helpers import calibrate
@@ -32,6 +33,7 @@ def test_the_chart_shows_the_best_change_and_the_rest_is_in_a_clinicians_words(a
     assert "committee" not in " ".join(shown(app))
 
 
+@pytest.mark.styled
 def test_the_blind_check_looks_the_same_whichever_side_wins(app):
     calibrate(app.store, "test output")
     app.reach_goal_step()
@@ -52,6 +54,7 @@ def test_the_blind_check_looks_the_same_whichever_side_wins(app):
     assert pictures[0] == pictures[1]
 
 
+@pytest.mark.styled
 def test_six_controls_fit_a_small_screen_beside_the_patient(app, pick_file, tmp_path):
     calibrate(app.store, "test output")
     (file := tmp_path / "six.toml").write_text(SIX_BANDS, "utf-8")
@@ -67,6 +70,7 @@ def test_six_controls_fit_a_small_screen_beside_the_patient(app, pick_file, tmp_
         assert not label.isVisible() or label.height() >= label.heightForWidth(label.width())
 
 
+@pytest.mark.styled
 def test_the_offer_of_a_softer_start_fits_a_small_screen_beside_the_patient(app):
     calibrate(app.store, "test output")
     app.reach_goal_step()

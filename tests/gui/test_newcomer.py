@@ -2,6 +2,7 @@
 
 from threading import Event
 
+import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QApplication, QWidget
@@ -28,6 +29,7 @@ def test_the_audiologist_reaches_the_first_pair_in_seven_clicks_even_without_a_c
     assert app.view.session.heard
 
 
+@pytest.mark.styled
 def test_from_audiogram_to_pdf_by_keyboard_alone(app, pick_file, audiograms, tmp_path):
     def keys(window, *sequences):
         window.activateWindow()

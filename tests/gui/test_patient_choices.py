@@ -1,5 +1,6 @@
 """The introduction, the five answers, and what is chosen for each patient."""
 
+import pytest
 from PySide6.QtCore import Qt
 
 from tuner.app.running.view import Stage
@@ -26,6 +27,7 @@ def test_nothing_sounds_until_the_patient_is_ready(app):
     app.until(lambda: app.player.sounds)
 
 
+@pytest.mark.styled
 def test_each_of_five_answers_is_stored_with_its_strength_by_click_and_by_key(app):
     app.reach_first_pair()
     buttons = sorted(app.booth.answers.buttons, key=lambda button: button.x())

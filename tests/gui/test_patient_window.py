@@ -145,6 +145,7 @@ def test_on_one_screen_only_the_held_chord_uncovers_the_plots(app):
     app.qtbot.keyRelease(app.booth, Qt.Key.Key_P, chord)
 
 
+@pytest.mark.styled
 def test_side_by_side_fits_a_small_screen_and_is_logged(app):
     app.reach_goal_step()
     app.page.side_by_side.click()

@@ -296,6 +296,7 @@ def audit(app):
 
 
 @pytest.mark.usefixtures("any_file")
+@pytest.mark.styled
 def test_no_crash_no_hang_and_no_answer_without_its_sounds(launch, monkeypatch):
     player, append = BriefPlayer(), Store.append
     committed, heard_per_answer = Counter(), []

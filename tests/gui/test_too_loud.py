@@ -86,6 +86,7 @@ def test_a_softer_start_leaves_pairs_to_compare(app):
     assert (app.view.stage, app.view.problem) == (Stage.PAIRS, "")
 
 
+@pytest.mark.styled
 def test_the_verdict_is_red_and_the_limit_is_kept_until_it_is_cleared(begun):
     app = begun
     app.refuse_start()

@@ -4,6 +4,7 @@ import json
 import threading
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
@@ -34,6 +35,7 @@ def summary(app):
     return [label.text() for label in app.page.result.summary.widget().findChildren(QLabel)]
 
 
+@pytest.mark.styled
 def test_the_changes_come_first_and_follow_each_goals_override(launch, store, pick_file, tmp_path):
     app, records = opened(launch, store)
     step = app.page.result
