@@ -42,7 +42,13 @@ class Label(QLabel):
 
     def heightForWidth(self, width: int) -> int:
         """Nested layouts ask this many times at each change, and Qt sets the text anew for each."""
-        shown = self.text(), self.font(), self.contentsMargins(), self.minimumSize()
+        shown = (
+            self.text(),
+            self.wordWrap(),
+            self.font(),
+            self.contentsMargins(),
+            self.minimumSize(),
+        )
         if shown != self._measured:
             self._heights, self._measured = {}, shown
         if width not in self._heights:
