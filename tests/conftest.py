@@ -6,7 +6,7 @@ import shutil
 import sys
 import tarfile
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -29,8 +29,12 @@ settings.load_profile("tuner")
 
 
 def pytest_collection_modifyitems(items):
-    """The tests of audio mostly wait, so they come first, while mypy has a use for their core."""
-    items.sort(key=lambda item: item.path.parent.name != "audio")
+    """The tests of audio mostly wait, so they come first, while mypy has a use for their core.
+
+    Those of storage come next, because they fork, which is slow once a worker has grown.
+    """
+    places = {"audio": 0, "storage": 1}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
 
 
 def pytest_collection_finish():
@@ -139,6 +143,13 @@ def audiograms():
 @pytest.fixture(scope="session")
 def simulated_patient():
     return lambda seed=0: SimulatedPatient.of("typical", seed, clip_s=0.3)
+
+
+@pytest.fixture
+def short_simulated_sounds(monkeypatch):
+    for name in ("of", "on_visit"):
+        short = partial(getattr(SimulatedPatient, name), clip_s=0.3)
+        monkeypatch.setattr(SimulatedPatient, name, short)
 
 
 @pytest.fixture(scope="session")

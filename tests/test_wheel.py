@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -28,7 +29,7 @@ def install(folder):
         output(UV, "export", "--frozen", "--no-hashes", "--no-emit-project", cwd=ROOT)
     )
     output(UV, "build", "--wheel", "--out-dir", folder, cwd=ROOT)
-    output(UV, "venv", environment, cwd=folder)
+    output(UV, "venv", "--python", sys.executable, environment, cwd=folder)
     (wheel,) = folder.glob("*.whl")
     output(UV, "pip", "install", "--python", environment, "-c", locked, wheel, cwd=folder)
     return shutil.which("tuner", path=next(environment.glob("*/activate")).parent)
@@ -37,7 +38,7 @@ def install(folder):
 def test_the_wheel_holds_every_resource_and_a_session_and_its_report_run_from_it(tmp_path):
     tuner = install(tmp_path)
     assert output(tuner, "--version", cwd=tmp_path).startswith("tuner 0.")
-    output(tuner, "simulate", "--goal", "sharp", "--report", "r.pdf", cwd=tmp_path)
+    output(tuner, "simulate", "--goal", "too-soft", "--report", "r.pdf", cwd=tmp_path)
     assert "simulated" in pdf_pages(tmp_path / "r.pdf")[0].lower()
 
     with ZipFile(*tmp_path.glob("*.whl")) as wheel:

@@ -1,18 +1,14 @@
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 
 from tuner.cli.main import main
-from tuner.simulation.patients import SimulatedPatient
 
 
 @pytest.fixture(autouse=True)
-def _short_sounds(monkeypatch):
-    for name in ("of", "on_visit"):
-        short = partial(getattr(SimulatedPatient, name), clip_s=0.3)
-        monkeypatch.setattr(SimulatedPatient, name, short)
+def _short_sounds(short_simulated_sounds):
+    pass
 
 
 @pytest.fixture

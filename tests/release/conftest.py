@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.cli.conftest import tuner  # noqa: F401 (It is a fixture.)
+
 
 @pytest.fixture(scope="session")
 def facts(release):

@@ -1,26 +1,20 @@
 """A program written against release 5017c7b. It works in the folder that it is started in."""
 
 import json
-import runpy
+import subprocess
 import sys
-from contextlib import redirect_stdout
-from io import StringIO
 from pathlib import Path
 
 import numpy as np
-import pytest
 import soundfile
 
 import tuner
 
 
 def run(line, succeeds=True):
-    """Do what ``python -m tuner`` does, without waiting for Python to start again."""
-    sys.argv[1:] = line.split()
-    with redirect_stdout(StringIO()) as printed, pytest.raises(SystemExit) as ended:
-        runpy.run_module("tuner", run_name="__main__")
-    assert (not ended.value.code) == succeeds, line
-    return printed.getvalue()
+    done = subprocess.run([sys.executable, "-m", "tuner", *line.split()], capture_output=True)
+    assert (done.returncode == 0) == succeeds, done.stderr
+    return done.stdout.decode(errors="replace")
 
 
 def python_interface():
@@ -97,5 +91,4 @@ def research():
     assert list(Path("s").iterdir())
 
 
-for part in (python_interface, sessions, hearing, research):
-    part()
+{each.__name__: each for each in (python_interface, sessions, hearing, research)}[sys.argv[1]]()

@@ -1,5 +1,6 @@
 """A program written against the release still runs, and every documented flag is still there."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -29,10 +30,20 @@ FLAGS = {
 }
 
 
-def test_the_program_runs(tmp_path):
-    program = Path(__file__).with_name("program.py")
-    done = subprocess.run([sys.executable, program], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+@pytest.mark.parametrize("part", ["python_interface", "sessions", "hearing", "research"])
+@pytest.mark.usefixtures("short_simulated_sounds", "styled_app")
+def test_the_program_runs(part, tuner, tmp_path, monkeypatch):
+    def in_this_process(command, **_):
+        """Starting Python for each of its commands would take most of the time."""
+        done = tuner(" ".join(command[command.index("tuner") + 1 :]))
+        return subprocess.CompletedProcess(
+            command, done.returncode, done.stdout.encode(), done.stderr
+        )
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(subprocess, "run", in_this_process)
+    monkeypatch.setattr(sys, "argv", ["program.py", part])
+    runpy.run_path(str(Path(__file__).with_name("program.py")))
 
 
 @pytest.mark.parametrize(("words", "flags"), FLAGS.items())
