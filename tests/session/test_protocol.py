@@ -10,7 +10,7 @@ import pytest
 from tuner.learning.answers import Answer
 from tuner.session import events as ev
 from tuner.session import protocol, schedule
-from tuner.session.consistency import Consistency
+from tuner.session.consistency import Consistency, is_trustworthy
 from tuner.session.state import ProtocolError, Session
 from tuner.session.trial import Role
 from tuner.session.verdict import Attention, Ending, Score, Verdict
@@ -86,6 +86,12 @@ def test_a_patient_who_always_presses_one_side_is_found_out(begun):
     session = sit_silently(*begun, SimpleNamespace(choose=lambda _: Answer(preferred=0)), 15)
     assert session.result.verdict is not Verdict.CONFIRMED
     assert Consistency.of(session).side_biased
+
+
+def test_answers_that_favour_a_side_are_not_trusted_even_if_confirmed(confirmed, monkeypatch):
+    assert is_trustworthy(confirmed)
+    monkeypatch.setattr(Consistency, "side_biased", True)
+    assert not is_trustworthy(confirmed)
 
 
 @pytest.mark.parametrize(
