@@ -27,6 +27,7 @@ def remember_across_tests(patch):
         (sounds, "decoded_unfiltered", 128, _all_arguments),
         (sounds.Excerpts, "scene", 512, _of_short_bundled_scene),
         (AidStimuli.forecast, "func", 256, _of_forecast_without_processor),
+        (AidStimuli, "rendered", 512, _of_short_sound_without_processor),
         (strict, "read", 2048, _all_arguments),
         (strict, "read_model", 64, _all_arguments),
         (planning, "search", 64, _of_search),
@@ -71,6 +72,10 @@ def _of_short_bundled_scene(excerpts, index):
 def _of_forecast_without_processor(heard):
     inputs = heard._material, heard._compared.start.model_dump_json()
     return inputs if heard._is_aids_own and _is_bundled(heard._material) else None
+
+
+def _of_short_sound_without_processor(heard, *rest):
+    return (heard, *rest) if heard._material.clip_s and heard._is_aids_own else None
 
 
 def _of_search(heard, setup, planned, fitted=None):

@@ -39,21 +39,23 @@ def pick_file(monkeypatch):
 
 
 @pytest.fixture
-def style_sheet_if_marked(qapp, request):
-    """The style sheet doubles the time that a window takes to open, and changes only its looks."""
-    is_marked = request.node.get_closest_marker("styled")
+def is_styled(qapp, request):
+    """Styling and painting take much of a window's time, so only a marked test has them."""
+    is_marked = bool(request.node.get_closest_marker("styled"))
     with nullcontext() if is_marked else theme.styled_afterwards(qapp):
-        yield
+        yield is_marked
 
 
 @pytest.fixture
-def launch(qtbot, store, style_sheet_if_marked):
+def launch(qtbot, store, is_styled):
     """Opens the app on one scratch store, as often as a test likes."""
     drivers = []
 
     def open_window(player=None, research=True):
-        drivers.append(Driver(qtbot, store, player or HeldPlayer(), research))
-        return drivers[-1]
+        drivers.append(driver := Driver(qtbot, store, player or HeldPlayer(), research))
+        for window in (driver.window, driver.booth):
+            window.setUpdatesEnabled(is_styled)
+        return driver
 
     yield open_window
     for driver in drivers:
