@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.app.helpers import ScriptedPlayer, hearing
+from tests.app.helpers import ScriptedPlayer, edit, hearing
 from tests.audio.processors.devices import written
 from tests.gui.driving import pdf_pages
 from tests.hearing.ranges import HZ
@@ -15,12 +15,14 @@ from tests.hearing.test_handles import read_off
 from tests.reports.visits import LOSS, stored_visit
 from tuner.app import review
 from tuner.app.exporting import formats
+from tuner.app.history import course, visit_now
 from tuner.app.kinds import visit_report
 from tuner.app.library.wording import load_wording
 from tuner.app.safeguards import Safeguards
 from tuner.gui.paper.pdf import report_pdf
 from tuner.hearing.audiology.audiogram import Ear
-from tuner.hearing.audiology.layout import Layout
+from tuner.hearing.audiology.fit import EarMode
+from tuner.hearing.audiology.layout import Layout, bundled_layouts
 from tuner.hearing.audiology.targets import Targets
 from tuner.reports.charts.speech_map import speech_maps
 from tuner.reports.exports.visit_json import visit_json
@@ -140,3 +142,14 @@ def test_nothing_is_reckoned_from_the_gains_of_a_labs_processor(sharp, tmp_path)
     assert (len(plain.summary), len(plain.details), len(plain.mapped_ears)) == (2, 2, 2)
     assert [each.title for each in own.summary] == ["The best estimate"]
     assert (own.details, own.mapped_ears, own.content["audibility"]) == ([], [], None)
+
+
+@pytest.mark.parametrize("mode", [EarMode.UNPROCESSED, EarMode.SILENT])
+def test_an_earlier_visit_is_still_told_once_an_ear_is_no_longer_aided(store, sharp, mode):
+    patient = store.patient("P-1")
+    edit(store, chosen_modes={Ear.RIGHT: mode})
+    (on_tuners_grid,) = course(store, patient)
+    edit(store, layout=next(iter(bundled_layouts())))
+    assert course(store, patient) == [on_tuners_grid]
+    assert "down 7" in on_tuners_grid.changes[0]
+    assert visit_now(store, sharp[0].id).programme.what_to_change[0].startswith("Do not fit this")

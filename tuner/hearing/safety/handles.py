@@ -12,7 +12,7 @@ from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.audiology.fit import Fit
 from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, MEDIUM_DB_SPL
 from tuner.hearing.audiology.layout import FINE_HZ, Layout, band_weights, table_at
-from tuner.hearing.safety.ear_range import EarRange
+from tuner.hearing.safety.ear_range import EarRange, Edge
 from tuner.hearing.safety.fitting_range import FittingRange
 
 _SHARES = (1, 0.75, 0.5, 0.25, 0)
@@ -39,6 +39,8 @@ def fitted_handles(layout: Layout, within: FittingRange, worn: Fit, fit: Fit) ->
 
     The result is ``None`` if no setting was found that is inside it too.
     """
+    if Edge.UNAIDED in within.passed(worn):
+        return None
     changes_db, ratios = {}, {}
     for ear, table in worn.tables.items():
         aid = _Aid(layout, within.of_ear(ear), table.array)
