@@ -18,4 +18,4 @@ def read(form: TypeAdapter[T], text: str | bytes) -> T:
 
 def read_model(model: type[Model], text: str | bytes) -> Model:
     """Parse stored JSON into a model, as strictly as ``read`` does."""
-    return model.model_validate_json(text, extra="forbid")
+    return read(TypeAdapter(model), text)
