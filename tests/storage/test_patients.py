@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.storage.spoiling import execute
 from tuner.errors import InputError, StoreError
 from tuner.storage import connection
 from tuner.storage.binding import sqlite3
@@ -78,6 +79,27 @@ def test_deletion_reaches_rows_that_have_moved_between_pages(store):
     for patient in draw.sample(patients, 200)[:80]:
         store.delete_patient(patient)
         assert patient.code.encode() not in bytes_in(store.folder)
+
+
+def test_a_deletion_rewrites_the_store_outside_its_log_and_then_logs_again(store, enrol):
+    enrol("P-1")
+    logged = set()
+
+    class Spy:
+        def is_set(self):
+            logged.add((store.folder / f"{FILE_NAME}-wal").exists())
+
+    store.delete_patient(store.patient("P-1"), Spy())
+    assert logged == {False}
+    assert execute(store.folder / FILE_NAME, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_a_deletion_leaves_no_trace_while_another_program_has_the_store_open(store):
+    patient = store.add_patient("Secret-Code")
+    with Store(store.folder) as other:
+        assert other.codes() == ["Secret-Code"]
+        store.delete_patient(patient)
+        assert (b"Secret-Code" in bytes_in(store.folder), other.codes()) == (False, [])
 
 
 def test_deletion_says_when_a_reader_keeps_traces_alive(tmp_path, monkeypatch):

@@ -55,7 +55,7 @@ class Database:
         """
         with self.transaction() as sql:
             try:
-                with interruptible(sql, stop):
+                with _without_log(sql), interruptible(sql, stop):
                     vacuum(sql)
             finally:
                 blocked, *_ = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
@@ -104,6 +104,23 @@ def _connect(path: Path, passphrase: str | None) -> sqlite3.Connection:
         on_failure.pop_all()
     connection.row_factory = sqlite3.Row
     return connection
+
+
+@contextmanager
+def _without_log(sql: sqlite3.Connection) -> Iterator[None]:
+    """Use a rollback journal within the block, unless another program has the store open.
+
+    SQLite searches the whole write-ahead log for each page that it writes, so the time to rewrite
+    the store through the log grows with the square of its size. Either journal survives a crash.
+    """
+    (usual,) = sql.execute("PRAGMA journal_mode").fetchone()
+    with suppress(sqlite3.OperationalError):
+        sql.executescript("PRAGMA journal_mode = DELETE")
+    try:
+        yield
+    finally:
+        with suppress(sqlite3.OperationalError):
+            sql.executescript(f"PRAGMA journal_mode = {usual}")
 
 
 def _is_on_windows_share(path: Path) -> bool:
