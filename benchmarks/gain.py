@@ -1,8 +1,8 @@
 """Compares the gain measured on rendered speech-shaped noise with the reported table.
 
 Run as ``uv run python -m benchmarks.gain``. It prints Markdown tables: the bundled aid in one ear,
-the controls that differ between the ears or with the level, and what the directional microphone
-gains. With openMHA's ``mha`` on the path, it measures the export in that program too.
+the controls that differ between the ears or with the level, the directional microphone and noise
+reduction. With openMHA's ``mha`` on the path, it measures the export in that program too.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from tests.measuring import MEASURED_HZ, TABLE_HZ, excerpts, gain_error_db
 from tests.reports import openmha_program
 from tuner.app.library.catalogue import bundled_goals
 from tuner.arrays import Floats
-from tuner.audio.stimuli.sounds import bundled_materials
+from tuner.audio.stimuli.sounds import bundled_materials, bundled_sounds
 from tuner.blas import one_blas_thread
 from tuner.devices.delivery import Delivery
 from tuner.devices.device import Device, load_device
@@ -26,7 +26,7 @@ from tuner.hearing.audiology.prescriptions import Prescription
 from tuner.hearing.audiology.standard_audiograms import STANDARD_DB_HL, standard_audiogram
 from tuner.hearing.dsp import aid
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
-from tuner.hearing.levels import RATE_HZ, Samples, amplitude, at_level, speech_shaped_noise
+from tuner.hearing.levels import RATE_HZ, Samples, amplitude, at_level, rms_db, speech_shaped_noise
 from tuner.reports.exports.openmha import configuration
 from tuner.session.setup import AidSetup
 
@@ -115,6 +115,14 @@ def main() -> None:
     for name in ("N1", "N2", "N3", "N4", "S1", "S2"):
         closed_db, open_db = (microphone_gain_db(each, name) for each in ("closed", "open"))
         print(f"| {name} | {closed_db:.1f} | {open_db:.1f} |")
+
+    print("\n| The fall in level with 12 dB of noise reduction | Least | Median | Most |")
+    print("|---|---|---|---|")
+    recorded = {name: excerpts(bundled_sounds()[name].material()) for name in ("Music", "Speech")}
+    for name, sounds in {"Steady noise": [at_level(NOISE, 65)], **recorded}.items():
+        falls_db = [rms_db(sound) - rms_db(features.reduced(sound)) for sound in sounds]
+        cells = (f"{each:.2f}" for each in np.percentile(falls_db, [0, 50, 100]))
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,18 @@
 """Measures at the output how soon sound follows an answer or a press, and silence follows Stop.
 
 Run as ``scripts/with-virtual-audio uv run python -m benchmarks.playback``. It prints a Markdown
-table. The times include the monitor's own delay, so they are upper bounds.
+table. The times include the monitor's own delay, so they are upper bounds. It also measures how
+long a sound goes on after the system's volume has changed.
 """
 
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 from traceback import print_exception
 from typing import IO
 
@@ -25,6 +26,7 @@ from tuner.audio.playback.mix import Mix
 from tuner.audio.playback.player import Playback, SilentPlayer
 from tuner.audio.playback.portaudio import DevicePlayer
 from tuner.audio.stimuli.sounds import bundled_materials
+from tuner.errors import AudioError
 from tuner.hearing.audiology.audiogram import Ear
 from tuner.hearing.dsp.output_stage import Limit, OutputStage
 from tuner.hearing.dsp.switching import LimitedOptions
@@ -41,6 +43,7 @@ GAP_S = 0.1
 """Two sounds are at least 125 ms apart, so a silence this long marks a new one."""
 PRESSES = 30
 MOST_PAIRS = 10
+VOLUME_CHANGES = 30
 
 
 class Monitor:
@@ -49,6 +52,8 @@ class Monitor:
     def __init__(self, stream: IO[bytes]) -> None:
         self.began = Event()
         self.began_at = self.last_sound_at = self.crossed_at = 0.0
+        self.peaks: list[float] = []
+        """This is the peak of each millisecond that held sound."""
         self._stream = stream
 
     def listen(self) -> None:
@@ -59,6 +64,7 @@ class Monitor:
                 quiet_blocks += 1
                 continue
             self.last_sound_at = time.monotonic()
+            self.peaks.append(peaks.max())
             if quiet_blocks >= 1000 * GAP_S and not self.began.is_set():
                 self.began_at = self.last_sound_at
                 self.began.set()
@@ -149,6 +155,23 @@ def switches_s(store: Store, monitor: Monitor) -> Iterator[float]:
     playing.join()
 
 
+def at_new_volume_s(store: Store, monitor: Monitor) -> Iterator[float]:
+    """Return the lengths of sound that played after the system's volume fell by 18 dB."""
+    output, rng = AudioOutput(DevicePlayer(), store.folder), np.random.default_rng(0)
+    for _ in range(VOLUME_CHANGES):
+        monitor.peaks.clear()
+        Timer(rng.uniform(0.8, 1), set_volume, ["50%"]).start()
+        with suppress(AudioError):
+            output.play_tone(Ear.LEFT, 1000, Event())
+        time.sleep(SETTLING_S)
+        set_volume("100%")
+        yield np.argmax(np.greater(monitor.peaks[::-1], max(monitor.peaks) / 2)) / 1000
+
+
+def set_volume(percent: str) -> None:
+    subprocess.run(["pactl", "set-sink-volume", "virtual", percent], check=True)
+
+
 def summary_ms(delays_s: Iterable[float]) -> str:
     delays_ms = 1000 * np.array(list(delays_s))
     return f"{np.median(delays_ms):.0f}, {delays_ms.max():.0f}"
@@ -164,6 +187,8 @@ def main() -> None:
             print(f"| {material.label} | {len(stops_s)} | {cells} |", flush=True)
         switches = summary_ms(switches_s(store, monitor))
         print(f"\nPress → other option (ms), over {PRESSES} presses: {switches}")
+        changes = summary_ms(at_new_volume_s(store, monitor))
+        print(f"Sound at a new volume (ms), over {VOLUME_CHANGES} changes: {changes}")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,10 @@ import numpy as np
 
 import tuner
 from tuner.devices.device import bundled_devices
+from tuner.hearing.audiology.audibility import Speech
+from tuner.hearing.audiology.audiogram import Audiogram, Ear, Threshold
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.hearing.audiology.real_ear import unaided_speech_db_spl
 from tuner.hearing.levels import on_log_frequency
 from tuner.inference.hierarchy.choice_em import ChoiceEM
 from tuner.inference.hierarchy.hyperpriors import PseudoPeople
@@ -36,6 +40,8 @@ HZ = (250, 500, 1000, 2000, 3000, 4000, 6000, 8000)
 AFTER = (0, 5, 10, 14, 20)
 LEAD_AFTER = (5, 10, 20)
 WIDEST_DB = 20
+SPEECH_DB_SPL = 65
+SII_MARGINS = (0.05, 0.10, 0.15)
 
 
 def widened_device():
@@ -55,6 +61,18 @@ class Listener:
     traits: dict[str, float]
     nearest: int
     shares: np.ndarray
+    sii_given_up: float
+    """This is how far the SII of the preset that won most is under the target's."""
+
+
+def sii(loss_db_hl, response_db_spl):
+    points = [
+        Threshold(ear=Ear.LEFT, frequency_hz=hz, level_db_hl=level)
+        for hz, level in zip(HZ, loss_db_hl, strict=True)
+    ]
+    gain_db = response_db_spl - unaided_speech_db_spl(SPEECH_DB_SPL, HZ)
+    rows_db = np.tile(on_log_frequency(FREQUENCIES_HZ, HZ, gain_db), (len(INPUT_LEVELS_DB_SPL), 1))
+    return Speech(Audiogram(thresholds=points), SPEECH_DB_SPL).index(Ear.LEFT, rows_db)
 
 
 def read(folder):
@@ -85,7 +103,9 @@ def read(folder):
             "loss": curve(row, "threshold")[1:6].mean(),
         }
         nearest = (apart**2).sum(axis=1).argmin()
-        yield Listener([DEVICE.named(each) for each in vectors], traits, nearest, shares)
+        loss, favourite = curve(row, "threshold"), target + apart[shares.sum(axis=1).argmax()]
+        given_up = sii(loss, target) - sii(loss, favourite)
+        yield Listener([DEVICE.named(each) for each in vectors], traits, nearest, shares, given_up)
 
 
 class Split:
@@ -215,6 +235,10 @@ def main() -> None:
                 own[:, 0] - starter[:, AFTER.index(14)],
             )
         print(f"| {name} | {' | '.join(cells)} | {mean_and_error(lead, 3)} |")
+    print()
+    for margin in SII_MARGINS:
+        within = sum(each.sii_given_up <= margin for each in listeners)
+        print(f"Favourites at most {margin:.2f} under the target's SII: {within}")
 
 
 if __name__ == "__main__":
