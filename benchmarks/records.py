@@ -1,11 +1,13 @@
 """Measures the records at a clinic's size and at ten times that, and gives the ratios (Linux).
 
 Run: xvfb-run -a uv run python benchmarks/records.py [PATIENTS]
-Each patient has three copies of one whole simulated session. The usual 1,000 patients, and then
-10,000, need about 8 GB of temporary space.
+Each patient has three copies of one whole simulated session. The usual 1,000 and 10,000 patients
+need about 9 GB of temporary space. A plain copy of the file shows what the disk alone does.
 """
 
+import os
 import re
+import shutil
 import statistics
 import sys
 import tempfile
@@ -16,12 +18,13 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from app import LAUNCHES, measure
+from app import measure
 
 from tuner.storage.binding import sqlite3
+from tuner.storage.drafts import replacing
 from tuner.storage.store import FILE_NAME, Store
 
-PATIENTS, SESSIONS_EACH, TIMES = 1000, 3, 10
+PATIENTS, SESSIONS_EACH, TIMES, ROUNDS = 1000, 3, 10, 7
 RECENT = 0.02
 """This share of the sessions is from the last week, as in a clinic's first year."""
 SEARCHES = ("öst-00007", "17", "nobody")
@@ -112,6 +115,21 @@ def in_the_window(folder: Path) -> dict[str, float]:
     }
 
 
+def moved_mb() -> float:
+    """Give the megabytes that this process has read and written, which no other load changes."""
+    return sum(map(int, re.findall(r"[rw]char: (\d+)", Path("/proc/self/io").read_text()))) / 1e6
+
+
+def cost(name: str, action: Callable[[], object]) -> dict[str, float]:
+    before_mb, before_s = moved_mb(), os.times().user
+    return {
+        f"{name} (s)": seconds(action),
+        f"{name}, computing (s)": os.times().user - before_s,
+        f"{name}, read and written (MB)": moved_mb() - before_mb,
+        f"{name}, peak (MB)": peak_mb(),
+    }
+
+
 def on_the_store(name: str, folder: Path, backup: Path) -> dict[str, float]:
     with Store(folder) as store:
         action = {
@@ -119,20 +137,23 @@ def on_the_store(name: str, folder: Path, backup: Path) -> dict[str, float]:
             "Deletion": partial(store.delete_patient, store.listed(code(1))),
             "Restore": partial(store.restore, backup),
         }[name]
-        return {f"{name} (s)": seconds(action), f"{name}, peak (MB)": peak_mb()}
+        return cost(name, action)
 
 
-def figures(patients: int) -> dict[str, float]:
+def copy_store(source: Path, folder: Path) -> None:
+    folder.mkdir()
+    with replacing(folder / FILE_NAME) as draft:
+        shutil.copyfile(source / FILE_NAME, draft)
+
+
+def figures(filled: Path, patients: int) -> dict[str, float]:
     """Each part has a process, and so a peak, of its own. The restore has a deletion to carry."""
     sessions = patients * SESSIONS_EACH
     with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1, max_tasks_per_child=1) as on:
         folder, backup = Path(name, "data"), Path(name, "backup.sqlite")
-        on.submit(fill, folder, patients).result()
-        found = {"Patients": patients, "Sessions": sessions}
-        found["Store (MB)"] = (folder / FILE_NAME).stat().st_size / 1e6
-        launches = [measure("usable", "--data", str(folder)) for _ in range(LAUNCHES)]
-        found["Launch, median (s)"] = statistics.median(each for each, _ in launches)
-        found["Launch, peak (MB)"] = max(each for _, each in launches)
+        found = {"Store (MB)": (filled / FILE_NAME).stat().st_size / 1e6}
+        found["A plain copy (s)"] = seconds(partial(copy_store, filled, folder))
+        found["Launch (s)"], found["Launch, peak (MB)"] = measure("usable", "--data", str(folder))
         found |= on.submit(in_the_window, folder).result()
         found |= on.submit(on_the_store, "Backup", folder, backup).result()
         copy_sessions(folder, patients, range(sessions - later(patients), sessions))
@@ -142,10 +163,19 @@ def figures(patients: int) -> dict[str, float]:
 
 
 def report(patients: int) -> None:
-    clinic, larger = figures(patients), figures(TIMES * patients)
-    print(f"{'':34}{'Clinic':>11}{'Larger':>11}{'Ratio':>7}")
-    for name, value in clinic.items():
-        print(f"{name:34}{value:11,.2f}{larger[name]:11,.2f}{larger[name] / value:7.1f}")
+    """The sizes take turns, so that a change in the machine's speed falls on both."""
+    sizes = (patients, TIMES * patients)
+    with tempfile.TemporaryDirectory() as name:
+        for size in sizes:
+            fill(Path(name, str(size)), size)
+        rounds = [[figures(Path(name, str(size)), size) for size in sizes] for _ in range(ROUNDS)]
+    print(f"{'Medians':36}{sizes[0]:11,}{sizes[1]:11,}{'Ratio':>7}{'Least':>7}{'Most':>7}")
+    for figure in rounds[0][0]:
+        pairs = [(clinic[figure], larger[figure]) for clinic, larger in rounds]
+        clinic, larger = map(statistics.median, zip(*pairs, strict=True))
+        ratios = [larger / clinic for clinic, larger in pairs]
+        spread = f"{statistics.median(ratios):7.1f}{min(ratios):7.1f}{max(ratios):7.1f}"
+        print(f"{figure:36}{clinic:11,.2f}{larger:11,.2f}{spread}")
 
 
 if __name__ == "__main__":
