@@ -25,7 +25,7 @@ import tuner
 from tuner.devices.device import bundled_devices
 from tuner.hearing.audiology.audibility import Speech
 from tuner.hearing.audiology.audiogram import Audiogram, Ear, Threshold
-from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL
+from tuner.hearing.audiology.gain_table import FREQUENCIES_HZ, INPUT_LEVELS_DB_SPL, MEDIUM_DB_SPL
 from tuner.hearing.audiology.real_ear import unaided_speech_db_spl
 from tuner.hearing.levels import on_log_frequency
 from tuner.inference.hierarchy.choice_em import ChoiceEM
@@ -40,7 +40,6 @@ HZ = (250, 500, 1000, 2000, 3000, 4000, 6000, 8000)
 AFTER = (0, 5, 10, 14, 20)
 LEAD_AFTER = (5, 10, 20)
 WIDEST_DB = 20
-SPEECH_DB_SPL = 65
 SII_MARGINS = (0.05, 0.10, 0.15)
 
 
@@ -70,9 +69,9 @@ def sii(loss_db_hl, response_db_spl):
         Threshold(ear=Ear.LEFT, frequency_hz=hz, level_db_hl=level)
         for hz, level in zip(HZ, loss_db_hl, strict=True)
     ]
-    gain_db = response_db_spl - unaided_speech_db_spl(SPEECH_DB_SPL, HZ)
+    gain_db = response_db_spl - unaided_speech_db_spl(MEDIUM_DB_SPL, HZ)
     rows_db = np.tile(on_log_frequency(FREQUENCIES_HZ, HZ, gain_db), (len(INPUT_LEVELS_DB_SPL), 1))
-    return Speech(Audiogram(thresholds=points), SPEECH_DB_SPL).index(Ear.LEFT, rows_db)
+    return Speech(Audiogram(thresholds=points), MEDIUM_DB_SPL).index(Ear.LEFT, rows_db)
 
 
 def read(folder):
